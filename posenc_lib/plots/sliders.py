@@ -1,0 +1,39 @@
+"""Figures that respond to sliders, and leave a picture behind for readers without a kernel."""
+
+from collections.abc import Callable, Iterable
+from inspect import signature
+
+import ipywidgets
+from IPython.display import DisplayHandle, Image, display
+from matplotlib.figure import Figure
+
+from .style import picture
+
+
+def explore(draw: Callable[..., Figure], **choices: Iterable[float]) -> None:
+    """Show `draw(**values)` under one slider per keyword, which steps through those choices.
+
+    Each slider starts at the default of its parameter in `draw`. The picture is an ordinary
+    output that is updated in place, so it is saved with the notebook.
+    """
+    parameters = signature(draw).parameters
+    sliders = {
+        name: ipywidgets.SelectionSlider(
+            options=[(f"{value:,.10g}", value) for value in values],
+            value=parameters[name].default,
+            description=name.replace("_", " "),
+            continuous_update=False,
+            style={"description_width": "9em"},
+            layout={"width": "36em", "max_width": "95%"},
+        )
+        for name, values in choices.items()
+    }
+
+    def current() -> Image:
+        return picture(draw(**{name: slider.value for name, slider in sliders.items()}))
+
+    output = DisplayHandle()
+    display(ipywidgets.VBox(list(sliders.values())))
+    output.display(current())
+    for slider in sliders.values():
+        slider.observe(lambda change: output.update(current()), names="value")

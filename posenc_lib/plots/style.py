@@ -1,0 +1,94 @@
+"""Figures on a white card, which read the same on JupyterLab's light and dark themes."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+import numpy as np
+from IPython.display import Image, display
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+# The Okabe-Ito palette, which colour-blind readers can tell apart.
+COLORS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+DIVERGING = "RdBu_r"
+SEQUENTIAL = "viridis"
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLORS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10.5,
+    "figure.titlesize": 12,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+}
+
+
+def figure(
+    title: str, rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (8, 3.4), **kw: Any
+) -> tuple[Figure, Any]:
+    """(figure, axes) as from `plt.subplots`, under a title that states the finding."""
+    matplotlib.rcParams.update(STYLE)
+    fig = Figure(figsize=size, dpi=100, layout="constrained", facecolor="white")
+    fig.suptitle(title)
+    return fig, fig.subplots(rows, columns, **kw)
+
+
+def show(fig: Figure) -> None:
+    """Display a figure, with its title as the text for readers who cannot see it."""
+    display(picture(fig))
+
+
+def picture(fig: Figure) -> Image:
+    png = BytesIO()
+    fig.savefig(png, format="png", metadata={"Software": None})
+    return Image(png.getvalue(), format="png", alt=fig.get_suptitle())
+
+
+def heatmap(
+    ax: Axes,
+    values: ArrayLike,
+    *,
+    xlabel: str,
+    ylabel: str,
+    title: str = "",
+    columns: Sequence[str] | None = None,
+    rows: Sequence[str] | None = None,
+    limits: tuple[float, float] | None = None,
+    digits: int | None = None,
+    colorbar: str | None = None,
+) -> AxesImage:
+    """Draw a matrix: blue to red around 0 if it is signed, and grey where it is not finite.
+
+    `columns` and `rows` name the ticks, `digits` writes each value in its cell, and `colorbar`
+    labels a colour bar.
+    """
+    matrix = np.asarray(values, dtype=float)
+    finite = matrix[np.isfinite(matrix)]
+    if limits is None:
+        peak = np.abs(finite).max(initial=0) or 1.0
+        limits = (-peak if (finite < 0).any() else 0, peak)
+    colors = matplotlib.colormaps[DIVERGING if limits[0] < 0 < limits[1] else SEQUENTIAL]
+    colors = colors.with_extremes(bad="0.75")
+    image = ax.imshow(
+        matrix, cmap=colors, vmin=limits[0], vmax=limits[1], aspect="auto", interpolation="nearest"
+    )
+    ax.set(xlabel=xlabel, ylabel=ylabel, title=title)
+    for axis, names in ((ax.xaxis, columns), (ax.yaxis, rows)):
+        if names is None:
+            axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        else:
+            axis.set_ticks(range(len(names)), names)
+    if digits is not None:
+        for (row, column), value in np.ndenumerate(matrix):
+            shade = np.dot(colors(image.norm(value))[:3], (0.3, 0.6, 0.1))
+            ink = "white" if np.isfinite(value) and shade < 0.5 else "black"
+            text = f"{value:z.{digits}f}"
+            ax.text(column, row, text, ha="center", va="center", color=ink, fontsize=9)
+    if colorbar is not None:
+        ax.figure.colorbar(image, ax=ax, label=colorbar)
+    return image
