@@ -12,6 +12,7 @@ from .dot_product import attention, softmax
 from .layouts import convert_layout, convert_projection
 from .learned import hybrid, learned_table, lookup, table_gradient
 from .masks import additive_mask, causal_mask, combine_masks
+from .precision import round_to_bfloat16
 from .rotary import rope
 from .sinusoids import add_positions, frequencies, shift_matrix, sinusoidal
 
@@ -31,6 +32,7 @@ __all__ = [
     "learned_table",
     "lookup",
     "rope",
+    "round_to_bfloat16",
     "shift_matrix",
     "sinusoidal",
     "softmax",
