@@ -14,6 +14,13 @@ from .learned import hybrid, learned_table, lookup, table_gradient
 from .masks import additive_mask, causal_mask, combine_masks
 from .precision import round_to_bfloat16
 from .rotary import rope
+from .scaling import (
+    dynamic_ntk_frequencies,
+    linear_frequencies,
+    llama3_frequencies,
+    yarn_attention_factor,
+    yarn_frequencies,
+)
 from .sinusoids import add_positions, frequencies, shift_matrix, sinusoidal
 
 __all__ = [
@@ -27,9 +34,12 @@ __all__ = [
     "complex",
     "convert_layout",
     "convert_projection",
+    "dynamic_ntk_frequencies",
     "frequencies",
     "hybrid",
     "learned_table",
+    "linear_frequencies",
+    "llama3_frequencies",
     "lookup",
     "rope",
     "round_to_bfloat16",
@@ -37,6 +47,8 @@ __all__ = [
     "sinusoidal",
     "softmax",
     "table_gradient",
+    "yarn_attention_factor",
+    "yarn_frequencies",
 ]
 
 
