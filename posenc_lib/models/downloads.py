@@ -1,0 +1,117 @@
+"""Finds a checkpoint's files: in the reader's folder, in the cache, or at huggingface.co."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+Folder = str | os.PathLike[str]
+
+EXTRA = ("huggingface_hub", "ml_dtypes", "safetensors", "tokenizers")
+PATIENCE = 5  # seconds to wait for the hub's first answer
+
+
+class Unavailable(RuntimeError):
+    """A checkpoint cannot be had here and now. The message says what to do about it."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    repository: str
+    revision: str  # a commit, so that the course's numbers cannot change under it
+    files: Sequence[str]
+
+    def check_usable(self) -> None:
+        """Refuse while a notebook is being graded, and without the `models` extra."""
+        if os.environ.get("NBGRADER_EXECUTION"):
+            raise Unavailable(f"{self.name} is not loaded during grading. No exercise needs it.")
+        if not all(map(find_spec, EXTRA)):
+            raise Unavailable(
+                f"{self.name} needs the optional `models` packages.\n"
+                "Start the course with `uv run --extra models posenc lab`, or run "
+                '`pip install ".[models]"` in its folder and restart the kernel.'
+            )
+
+    def in_folder(self, folder: Folder) -> list[Path]:
+        paths = [Path(folder).expanduser() / file for file in self.files]
+        if missing := [path.name for path in paths if not path.is_file()]:
+            raise Unavailable(
+                f"The folder {os.fspath(folder)!r} has no {', '.join(missing)}.\n{self._by_hand()}"
+            )
+        return paths
+
+    def cached(self, file: str) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        path = try_to_load_from_cache(self.repository, file, revision=self.revision)
+        return Path(path) if isinstance(path, str) else None
+
+    def size(self, file: str) -> int:
+        """Bytes, as the hub reports them. One short try, so that no network is found out soon."""
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+        url = hf_hub_url(self.repository, file, revision=self.revision)
+        return get_hf_file_metadata(url, timeout=PATIENCE).size or 0
+
+    def fetch(self, download: bool) -> list[Path]:
+        """All the files. Those not yet cached are announced, then downloaded with progress bars."""
+        from huggingface_hub import hf_hub_download
+
+        paths = {file: path for file in self.files if (path := self.cached(file))}
+        if missing := [file for file in self.files if file not in paths]:
+            with self.online(download):
+                announce(self.name, sum(map(self.size, missing)))
+                for file in missing:
+                    path = Path(hf_hub_download(self.repository, file, revision=self.revision))
+                    paths[file] = path
+        return [paths[file] for file in self.files]
+
+    @contextmanager
+    def online(self, download: bool) -> Iterator[None]:
+        """Enter only if downloads are allowed, and turn a failed one into advice."""
+        offline = os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "TRUE", "YES")
+        if offline or not download:
+            switch = "HF_HUB_OFFLINE is set" if offline else "downloading is switched off"
+            raise Unavailable(f"{self.name} is not in the cache, and {switch}.\n{self._by_hand()}")
+        try:
+            yield
+        except Exception as error:  # each HTTP library that the hub has used has its own errors
+            raise Unavailable(
+                f"{self.name} could not be downloaded ({_cause(error)}).\n"
+                f"Check your connection and try again. {self._by_hand()}"
+            ) from error
+
+    @contextmanager
+    def reading(self, path: Path) -> Iterator[None]:
+        """Name the file when it is damaged, or belongs to another model."""
+        try:
+            yield
+        except Exception as error:  # tokenizers raises plain Exception
+            raise Unavailable(
+                f"{self.name} cannot be read from {path} ({_cause(error)}).\n"
+                "The file is damaged, or is another model's: replace it, or delete it if it is "
+                "in the cache."
+            ) from error
+
+    def _by_hand(self) -> str:
+        return (
+            f"To use it without a network, copy {', '.join(self.files)} from "
+            f"https://huggingface.co/{self.repository} into a folder, and give that folder's path."
+        )
+
+
+def announce(name: str, n_bytes: int) -> None:
+    """Say how large a download is.
+
+    >>> announce("A model", 3_145_728)
+    A model: downloading 3.1 MB, once. Later runs use the cache.
+    """
+    size = f"{n_bytes / 1e6:.1f} MB"
+    print(f"{name}: downloading {size}, once. Later runs use the cache.", flush=True)
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".splitlines()[0]

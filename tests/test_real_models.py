@@ -1,0 +1,365 @@
+"""SmolLM2 and GPT-2's table: on a tiny checkpoint made here, and on the real ones."""
+
+import hashlib
+import io
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import posenc_lib
+from posenc_lib.models import downloads, gpt2, smollm
+from posenc_lib.models.downloads import Unavailable
+
+from . import reference_data
+from .needs import require
+
+WORDS = ["dog", "bites", "man", "the", "a", "cat", "sees", "old", "and", "runs", "?"]
+WIDTH, HEADS, KV_HEADS, HEAD, HIDDEN, BASE, EPSILON = 24, 6, 2, 4, 10, 50, 0.01
+CONFIG = {
+    "model_type": "llama",
+    "hidden_act": "silu",
+    "tie_word_embeddings": True,
+    "num_hidden_layers": 2,
+    "num_attention_heads": HEADS,
+    "num_key_value_heads": KV_HEADS,
+    "rms_norm_eps": EPSILON,
+    "rope_theta": BASE,
+}
+IDS = [3, 7, 0, 1, 4, 2, 0]
+sentences = st.lists(st.integers(0, len(WORDS) - 1), min_size=2, max_size=9)
+loaders = pytest.mark.parametrize("load", [smollm.load, gpt2.position_table])
+
+
+def interleaved(x, positions, base):
+    return posenc_lib.rope(x, positions, base=base)
+
+
+def to_interleaved(weight, n_heads):
+    return posenc_lib.convert_projection(weight, n_heads, "half", "interleaved")
+
+
+@pytest.fixture(scope="module")
+def extra():
+    require(all(map(find_spec, downloads.EXTRA)), "needs the `models` extra")
+
+
+@pytest.fixture(scope="module")
+def weights(extra):
+    from ml_dtypes import bfloat16
+
+    shapes = {"embed_tokens": (len(WORDS), WIDTH), "norm": (WIDTH,)}
+    for i in range(CONFIG["num_hidden_layers"]):
+        shapes |= {
+            f"layers.{i}.input_layernorm": (WIDTH,),
+            f"layers.{i}.self_attn.q_proj": (HEADS * HEAD, WIDTH),
+            f"layers.{i}.self_attn.k_proj": (KV_HEADS * HEAD, WIDTH),
+            f"layers.{i}.self_attn.v_proj": (KV_HEADS * HEAD, WIDTH),
+            f"layers.{i}.self_attn.o_proj": (WIDTH, HEADS * HEAD),
+            f"layers.{i}.post_attention_layernorm": (WIDTH,),
+            f"layers.{i}.mlp.gate_proj": (HIDDEN, WIDTH),
+            f"layers.{i}.mlp.up_proj": (HIDDEN, WIDTH),
+            f"layers.{i}.mlp.down_proj": (WIDTH, HIDDEN),
+        }
+    rng = np.random.default_rng(0)
+    return {
+        f"model.{name}.weight": rng.normal(len(shape) == 1, 0.3, shape).astype(bfloat16)
+        for name, shape in shapes.items()
+    }
+
+
+def save_checkpoint(folder, weights, config=CONFIG):
+    from safetensors.numpy import save_file
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    tokenizer = Tokenizer(models.WordLevel({w: i for i, w in enumerate(WORDS)}, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "config.json").write_text(json.dumps(config))
+    save_file(weights, folder / "model.safetensors")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(weights, tmp_path_factory):
+    return save_checkpoint(tmp_path_factory.mktemp("a checkpoint"), weights)
+
+
+@pytest.fixture(scope="module")
+def tiny(folder):
+    return smollm.load(folder)
+
+
+@pytest.fixture
+def empty_cache(extra, tmp_path, monkeypatch):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
+
+
+def token_by_token(weights, ids, rotate_values):
+    """A Llama in float64, one token and one head at a time, sharing no code with the library."""
+
+    def w(name):
+        return weights[f"model.{name}.weight"].astype(float)
+
+    def norm(x, name):
+        return w(name) * x / np.sqrt(x @ x / WIDTH + EPSILON)
+
+    def turn(heads, p):
+        z = (heads[:, :2] + 1j * heads[:, 2:]) * np.exp(1j * p * np.array([1, BASE**-0.5]))
+        return np.hstack([z.real, z.imag])
+
+    caches, rows = {"layers.0": [], "layers.1": []}, []
+    for p, token in enumerate(ids):
+        x = w("embed_tokens")[token]
+        for layer, cache in caches.items():
+            h = norm(x, f"{layer}.input_layernorm")
+            q, k, v = ((w(f"{layer}.self_attn.{n}_proj") @ h).reshape(-1, HEAD) for n in "qkv")
+            cache.append((turn(k, p), turn(v, p) if rotate_values else v))
+            mixed = []
+            for head, query in enumerate(turn(q, p)):
+                shared = head // (HEADS // KV_HEADS)
+                odds = np.exp([query @ keys[shared] / HEAD**0.5 for keys, _ in cache])
+                mixed.extend(odds / odds.sum() @ [values[shared] for _, values in cache])
+            x = x + w(f"{layer}.self_attn.o_proj") @ mixed
+            h = norm(x, f"{layer}.post_attention_layernorm")
+            gate, up = w(f"{layer}.mlp.gate_proj") @ h, w(f"{layer}.mlp.up_proj") @ h
+            x = x + w(f"{layer}.mlp.down_proj") @ (up * gate * (1 + np.tanh(gate / 2)) / 2)
+        rows.append(w("embed_tokens") @ norm(x, "norm"))
+    return np.array(rows)
+
+
+class TestForwardPass:
+    @given(ids=sentences, rotate_values=st.booleans())
+    def test_equals_decoding_token_by_token(self, tiny, weights, ids, rotate_values):
+        logits = tiny.logits(ids, rotate_values=rotate_values)
+        assert logits.dtype == np.float32
+        np.testing.assert_allclose(logits, token_by_token(weights, ids, rotate_values), atol=2e-4)
+
+    @given(ids=sentences, shift=st.integers(0, 10**6))
+    def test_only_offsets_matter(self, tiny, ids, shift):
+        shifted = tiny.logits(ids, lambda x, p, base: smollm.half_rope(x, p + shift, base))
+        np.testing.assert_allclose(shifted, tiny.logits(ids), atol=2e-4)
+
+    def test_permuted_weights_repair_the_other_layout(self, tiny):
+        right = tiny.logits(IDS)
+        assert np.abs(tiny.logits(IDS, interleaved) - right).max() > 0.1
+        repaired = tiny.with_projections(to_interleaved)
+        np.testing.assert_allclose(repaired.logits(IDS, interleaved), right, atol=2e-4)
+
+    def test_functions_that_work_in_place_or_return_lists_do_no_harm(self, tiny):
+        def careless_rope(x, positions, base):
+            x[:] = smollm.half_rope(x, positions, base)
+            positions[:] = 0
+            return x.tolist()
+
+        right = tiny.logits(IDS)
+        tiny.with_projections(lambda weight, n_heads: np.negative(weight, out=weight))
+        np.testing.assert_array_equal(tiny.logits(IDS, careless_rope), right)
+
+    def test_a_wrong_result_names_the_function(self, tiny):
+        with pytest.raises(ValueError, match=r"rope was given shape \(7, 4\).*\(4, 7\)"):
+            tiny.logits(IDS, lambda x, positions, base: x.T)
+        with pytest.raises(TypeError, match="the result of convert"):
+            tiny.with_projections(lambda weight, n_heads: None)
+
+    @pytest.mark.parametrize("ids", [[], [-1], [len(WORDS)], [[1]], [0.5], "dog"])
+    def test_bad_ids_are_refused(self, tiny, ids):
+        with pytest.raises((TypeError, ValueError), match="ids"):
+            tiny.logits(ids)
+
+    def test_text_and_ids(self, tiny):
+        assert tiny.encode("man bites dog").tolist() == [2, 1, 0]
+        assert tiny.decode(np.int64(5)) == "cat"
+
+
+def test_losses_score_the_next_token():
+    logits = np.log([[0.5, 0.25, 0.25], [0.1, 0.1, 0.8], [0.3, 0.3, 0.4]]) + 1000
+    np.testing.assert_allclose(smollm.losses(logits, [0, 1, 2]), -np.log([0.25, 0.8]))
+    with pytest.raises(ValueError, match=r"logits needs shape \(2, vocabulary\)"):
+        smollm.losses(logits, [0, 1])
+
+
+class TestLoading:
+    def test_reads_the_base_where_newer_configs_keep_it(self, weights, tmp_path):
+        config = {key: value for key, value in CONFIG.items() if key != "rope_theta"}
+        config["rope_parameters"] = {"rope_theta": 77, "rope_type": "default"}
+        assert smollm.load(save_checkpoint(tmp_path, weights, config)).base == 77
+
+    @pytest.mark.parametrize(
+        "change",
+        [{"rope_scaling": {"factor": 2}}, {"model_type": "gpt2"}, {"tie_word_embeddings": False}],
+    )
+    def test_refuses_a_model_that_it_would_get_wrong(self, weights, tmp_path, change):
+        with pytest.raises(Unavailable, match=f"{next(iter(change))} must be"):
+            smollm.load(save_checkpoint(tmp_path, weights, CONFIG | change))
+
+    @pytest.mark.parametrize("file", smollm.SMOLLM.files)
+    def test_names_a_damaged_file(self, weights, tmp_path, file):
+        path = save_checkpoint(tmp_path, weights) / file
+        path.write_bytes(path.read_bytes()[:-9])
+        with pytest.raises(Unavailable, match=f"cannot be read from .*{file}"):
+            smollm.load(tmp_path)
+
+    @loaders
+    def test_names_a_missing_file(self, extra, load, tmp_path):
+        with pytest.raises(Unavailable, match="has no .*model.safetensors"):
+            load(tmp_path)
+
+    @loaders
+    def test_grading_loads_nothing_even_from_a_folder(self, load, tmp_path, monkeypatch):
+        monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+        with pytest.raises(Unavailable, match="not loaded during grading"):
+            load(tmp_path)
+
+    @loaders
+    def test_says_how_to_get_the_extra(self, load, monkeypatch):
+        monkeypatch.setitem(sys.modules, "safetensors", None)
+        with pytest.raises(Unavailable, match="uv run --extra models posenc lab"):
+            load()
+
+    @loaders
+    def test_downloads_can_be_switched_off(self, load, empty_cache, monkeypatch):
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        with pytest.raises(Unavailable, match="downloading is switched off"):
+            load(download=False)
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        with pytest.raises(Unavailable, match="HF_HUB_OFFLINE is set"):
+            load()
+
+
+class TestGpt2Table:
+    table = np.random.default_rng(0).normal(size=(700, 500)).astype(np.float32)
+
+    @pytest.mark.parametrize("name", ["wpe.weight", "transformer.wpe.weight"])
+    def test_from_a_folder(self, extra, tmp_path, name):
+        from safetensors.numpy import save_file
+
+        save_file({name: self.table}, tmp_path / "model.safetensors")
+        np.testing.assert_array_equal(gpt2.position_table(tmp_path), self.table)
+
+    def test_only_the_table_is_fetched_and_only_once(self, empty_cache, monkeypatch, capsys):
+        from huggingface_hub import HfFileSystem
+        from safetensors.numpy import save
+
+        other, fetched = np.ones(10**6, np.float32), []
+
+        class Remote(io.BytesIO):
+            def read(self, size):
+                fetched.append(size)
+                return super().read(size)
+
+        content = save({"h.0": other, "wpe.weight": self.table, "wte.weight": other})
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        monkeypatch.setattr(downloads.Checkpoint, "size", lambda self, file: len(content))
+        monkeypatch.setattr(HfFileSystem, "open", lambda *args, **kw: Remote(content))
+        for _ in range(2):
+            np.testing.assert_array_equal(gpt2.position_table(), self.table)
+        assert self.table.nbytes < sum(fetched) < self.table.nbytes + 1000
+        assert capsys.readouterr().out.count("downloading 1.4 MB") == 1
+
+
+class TestDownloading:
+    """The real client, in a process of its own, against a stand-in for the hub."""
+
+    @pytest.fixture
+    def hub(self, folder):
+        class Handler(BaseHTTPRequestHandler):
+            def do_HEAD(self):
+                server.requests.append(self.command)
+                if server.hangs_up:
+                    return
+                content = (folder / self.path.rsplit("/")[-1]).read_bytes()
+                self.send_response(200)
+                self.send_header("X-Repo-Commit", smollm.SMOLLM.revision)
+                self.send_header("ETag", hashlib.sha256(content).hexdigest())
+                self.send_header("Content-Length", str(len(content)))
+                self.end_headers()
+                if self.command == "GET":
+                    self.wfile.write(content)
+
+            def do_GET(self):
+                if "/resolve/" in self.path:
+                    self.do_HEAD()
+                else:
+                    self.send_error(404)
+
+            def log_message(self, *args):
+                pass
+
+        with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+            server.requests, server.hangs_up = [], False
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            yield server
+            server.shutdown()
+
+    def run(self, hub, home):
+        script = (
+            "import sys; sys.stderr.isatty = lambda: True\n"  # bars are hidden from a pipe
+            "from posenc_lib.models import downloads, smollm\n"
+            "try: print(smollm.load())\n"
+            "except downloads.Unavailable as reason: print(reason)"
+        )
+        env = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
+        env |= {"HF_HOME": str(home), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        env |= {"no_proxy": "127.0.0.1"}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        command = [sys.executable, "-c", script]
+        return subprocess.run(command, env=env, encoding="utf-8", check=True, **pipes).stdout
+
+    def test_size_then_progress_then_the_cache(self, hub, tmp_path):
+        first = self.run(hub, tmp_path)
+        assert first.index(" MB, once") < first.index("100%") < first.index("Model(n_heads=6")
+        assert hub.requests.count("GET") == 3
+        hub.requests.clear()
+        assert self.run(hub, tmp_path).startswith("Model(n_heads=6")
+        assert hub.requests == []
+
+    def test_a_dead_connection_gets_one_try_and_advice(self, hub, tmp_path):
+        hub.hangs_up = True
+        output = self.run(hub, tmp_path)
+        assert "could not be downloaded" in output and "into a folder" in output
+        assert hub.requests == ["HEAD"]
+
+
+def real(load):
+    try:
+        return load()
+    except Unavailable as reason:
+        require(False, str(reason))
+
+
+@pytest.mark.models
+@pytest.mark.reference
+def test_smollm_matches_transformers():
+    expected, model = reference_data.load("smollm.json"), real(smollm.load)
+    ids = model.encode(expected["text"])
+    assert ids.tolist() == expected["token_ids"]
+    assert model.decode(ids) == expected["text"]
+    assert [model.decode(token) for token in expected["top5_ids"]] == expected["top5_tokens"]
+    for logits in (
+        model.logits(ids),
+        model.with_projections(to_interleaved).logits(ids, interleaved),
+    ):
+        assert np.argsort(-logits[-1])[:5].tolist() == expected["top5_ids"]
+        top = logits[-1, expected["top5_ids"]]
+        np.testing.assert_allclose(top, expected["top5_logits"], atol=2e-3, rtol=0)
+        assert smollm.losses(logits, ids).mean() == pytest.approx(expected["mean_nll"], abs=1e-3)
+
+
+@pytest.mark.models
+def test_three_components_hold_nine_tenths_of_gpt2s_table():
+    table = real(gpt2.position_table)
+    assert table.shape == (1024, 768)
+    variances = np.linalg.svd(table - table.mean(axis=0), compute_uv=False) ** 2
+    assert variances[:2].sum() < 0.9 * variances.sum() < variances[:3].sum()
