@@ -10,6 +10,7 @@ from IPython.display import Image, display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -47,6 +48,11 @@ def picture(fig: Figure) -> Image:
     png = BytesIO()
     fig.savefig(png, format="png", metadata={"Software": None})
     return Image(png.getvalue(), format="png", alt=fig.get_suptitle())
+
+
+def ring(radius: float) -> Circle:
+    """A faint circle about the origin, for `ax.add_patch`."""
+    return Circle((0, 0), radius, fill=False, color="0.8")
 
 
 def heatmap(

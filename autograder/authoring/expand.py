@@ -1,0 +1,166 @@
+"""Expands the short tags of a notebook's source into nbgrader cells."""
+
+import ast
+import copy
+import hashlib
+import re
+from collections import Counter
+from inspect import cleandoc, getsource
+from pathlib import Path
+from textwrap import fill, indent
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ComputeChecksums, LockCells
+
+from ..diagnosis import public_name
+from ..errors import PosencError
+from ..exercises import NOTEBOOKS, exercises_of
+from ..exercises.kinds import AnyExercise, Choice, Function, Value
+from ..preprocessors import InsertStubs
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def solved_notebook(source: Path) -> NotebookNode:
+    """The notebook with its solutions and hidden tests, not yet run."""
+    import jupytext
+
+    declared = exercises_of(source.stem) if source.stem in NOTEBOOKS else []
+    exercises = {exercise.id: exercise for exercise in declared}
+    cells, answered = [], []
+    for cell in jupytext.read(source, fmt="py:percent").cells:
+        tags = cell.metadata.get("tags", [])
+        role, _, rest = next((tag for tag in tags if ":" in tag), "").partition(":")
+        cell.metadata = NotebookNode({"tags": tags} if tags and not role else {})
+        cell.id = ""
+        cells.append(cell)
+        if role in ("exercise", "answer") and rest not in exercises:
+            raise PosencError(f"{source.name}: {rest!r} is not among this notebook's EXERCISES")
+        if role == "exercise":
+            _introduce(cell, exercises[rest])
+        elif role == "answer":
+            _prepare_answer(cell, exercises[rest])
+            cells.append(_check_cell(exercises[rest]))
+            answered.append(rest)
+        elif role == "written":
+            grade_id, _, points = rest.partition(":")
+            _mark(cell, grade_id, solution=True, points=int(points))
+            cell.source = f"**Your answer** ({_points(int(points))}, marked by a person)\n\n" + (
+                cell.source
+            )
+        elif role:
+            raise PosencError(f"{source.name}: unknown tag {role}:{rest}")
+        elif "setup" in tags:
+            cell.metadata.deletable = False
+    if answered != list(exercises):
+        raise PosencError(f"{source.name} answers {answered}, but declares {list(exercises)}")
+    _name_cells(cells, source.stem)
+    return nbformat.v4.new_notebook(cells=cells, metadata=copy.deepcopy(METADATA))
+
+
+def student_notebook(solved: NotebookNode) -> NotebookNode:
+    notebook, resources = copy.deepcopy(solved), {}  # type: ignore
+    for step in (LockCells, InsertStubs, ClearOutput, ClearHiddenTests, ComputeChecksums):
+        notebook, resources = step().preprocess(notebook, resources)
+    notebook.metadata = nbformat.from_dict(METADATA)
+    return notebook
+
+
+def _points(points: int) -> str:
+    return f"{points} point{'s' * (points != 1)}"
+
+
+def _introduce(cell: NotebookNode, exercise: AnyExercise) -> None:
+    parts = [
+        f"### Exercise: {exercise.title}",
+        f"*{_points(exercise.points)} · about {exercise.minutes} min*",
+        cell.source.strip(),
+    ]
+    if isinstance(exercise, Choice):
+        options = [f"- **{letter}.** {o.text}" for letter, o in exercise.by_letter.items()]
+        parts += [cleandoc(exercise.contract), "\n".join(options)]
+    cell.source = "\n\n".join(filter(None, parts))
+    cell.id = f"{exercise.id}-task"
+
+
+def _prepare_answer(cell: NotebookNode, exercise: AnyExercise) -> None:
+    if "### BEGIN SOLUTION" not in cell.source:
+        raise PosencError(f"The answer cell of {exercise.id!r} has no ### BEGIN SOLUTION")
+    contract = cleandoc(exercise.contract)
+    if isinstance(exercise, Choice):
+        letters = ", ".join(f'"{letter}"' for letter in exercise.by_letter)
+        cell.metadata.posenc_stub = f"{exercise.name} = ...  # one of {letters}"
+    elif isinstance(exercise, Value):
+        cell.source = f"{_comment(contract)}\n{cell.source}"
+        cell.metadata.posenc_stub = f"{exercise.name} = {cleandoc(exercise.stub)}"
+    else:
+        if exercise.allowed:
+            helpers = ", ".join(map(public_name, exercise.allowed))
+            contract += "\n\n" + fill(f"You may use {helpers}.", 84)
+        if exercise.starter:
+            cell.source = f"{_comment(contract)}\n{cell.source}"
+            cell.metadata.posenc_stub = _without_annotations(getsource(exercise.starter))
+        else:
+            cell.source = _with_docstring(cell.source, exercise, contract)
+    _mark(cell, f"{exercise.id}-answer", solution=True)
+    cell.metadata.tags = ["raises-exception"]
+
+
+def _comment(text: str) -> str:
+    return "\n".join(f"# {line}".rstrip() for line in text.splitlines())
+
+
+def _with_docstring(source: str, exercise: Function, contract: str) -> str:
+    header = re.search(rf"^def {exercise.name}\(.*?\):\n", source, re.MULTILINE | re.DOTALL)
+    if not header:
+        raise PosencError(f"The answer cell of {exercise.id!r} must define {exercise.name}")
+    docstring = indent(f'"""{contract}\n"""\n', "    ")
+    return source[: header.end()] + docstring + source[header.end() :]
+
+
+def _without_annotations(source: str) -> str:
+    """A starter is annotated like all source, but a notebook lacks the names of its types."""
+    function = ast.parse(source).body[0]
+    assert isinstance(function, ast.FunctionDef)
+    for argument in ast.walk(function.args):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    body = re.split(r"\) -> .*:\n", source, maxsplit=1)[1]
+    return f"def {function.name}({ast.unparse(function.args)}):\n{body.rstrip()}"
+
+
+def _check_cell(exercise: AnyExercise) -> NotebookNode:
+    call = f'check("{exercise.id}", {exercise.name}'
+    source = f"{call})"
+    if isinstance(exercise, Function):
+        source += f"\n### BEGIN HIDDEN TESTS\n{call}, hidden=True)\n### END HIDDEN TESTS"
+    cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["raises-exception"]})
+    _mark(cell, exercise.id, solution=False, points=exercise.points)
+    return cell
+
+
+def _mark(cell: NotebookNode, grade_id: str, *, solution: bool, points: int | None = None) -> None:
+    cell.id = grade_id
+    cell.metadata.nbgrader = NotebookNode(
+        grade=points is not None,
+        grade_id=grade_id,
+        locked=not solution,
+        schema_version=3,
+        solution=solution,
+        task=False,
+        **({} if points is None else {"points": points}),
+    )
+
+
+def _name_cells(cells: list[NotebookNode], notebook: str) -> None:
+    """A given cell is named after its text, so that editing one leaves the others' ids alone."""
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        if not cell.id:
+            seen[cell.source] += 1
+            text = f"{notebook}:{seen[cell.source]}:{cell.source}"
+            cell.id = "given-" + hashlib.sha256(text.encode()).hexdigest()[:10]

@@ -1,0 +1,45 @@
+"""The exercises, one module per notebook. Each module lists its own in EXERCISES."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+
+from .kinds import AnyExercise
+
+NOTEBOOKS = {
+    "22_03_no_position": "no_position",
+    "22_04_sinusoidal": "sinusoidal",
+    "22_05_adding_position": "adding_position",
+    "22_06_learned": "learned",
+    "22_07_rope": "rope",
+    "22_08_comparing": "comparing",
+    "22_09_takeaways": "takeaways",
+    "22_10_exercises": "problems",
+    "lab_a_complex_attention": "complex_attention",
+    "lab_b_bug_clinic": "bug_clinic",
+    "lab_c_long_context": "long_context",
+    "lab_d_real_models": "real_models",
+}
+
+
+def exercises_of(notebook: str) -> list[AnyExercise]:
+    if not find_spec(f"{__name__}.{NOTEBOOKS[notebook]}"):
+        return []
+    return import_module(f"{__name__}.{NOTEBOOKS[notebook]}").EXERCISES
+
+
+def all_exercises() -> Iterator[AnyExercise]:
+    for notebook in NOTEBOOKS:
+        yield from exercises_of(notebook)
+
+
+@cache
+def find_exercise(exercise_id: str) -> AnyExercise:
+    for exercise in all_exercises():
+        if exercise.id == exercise_id:
+            return exercise
+    close = get_close_matches(str(exercise_id), [exercise.id for exercise in all_exercises()], 1)
+    suggestion = f" Did you mean {close[0]!r}?" if close else ""
+    raise ValueError(f"There is no exercise {exercise_id!r}.{suggestion}")

@@ -1,0 +1,32 @@
+"""What the judge says about an answer."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+Status = Literal["passed", "failed", "not_attempted"]
+HEADLINES = {"passed": "Passed", "failed": "Not yet", "not_attempted": "Not attempted"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    advice: str
+    mistake: str | None = None
+    evidence: str = ""  # an input and its results, laid out for a fixed-width font
+    arrays: tuple[np.ndarray, np.ndarray] | None = field(  # expected and given, to be drawn
+        default=None, repr=False, compare=False
+    )
+
+    @property
+    def message(self) -> str:
+        return f"{self.advice}\n\n{self.evidence}".strip()
+
+    @property
+    def headline(self) -> str:
+        return HEADLINES[self.status] + (f" ({self.mistake})" if self.mistake else "")
+
+
+def failed(advice: str, mistake: str | None = None, evidence: str = "") -> Verdict:
+    return Verdict("failed", advice, mistake, evidence)
