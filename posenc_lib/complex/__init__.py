@@ -1,5 +1,43 @@
-"""Complex-valued encodings and attention."""
+"""Complex-valued encodings, attention and transformers, for inference.
 
-from .encodings import rope, sinusoidal
+The classes keep the names, arguments and defaults of complextorch. Widths count complex channels.
+"""
 
-__all__ = ["rope", "sinusoidal"]
+from .attention import HolographicAttention, ScaledDotProductAttention
+from .encodings import RotaryEmbedding, SinusoidalPositionalEncoding, rope, sinusoidal
+from .layers import CGELU, CReLU, LayerNorm, Linear
+from .module import Module
+from .multihead import MultiheadAttention
+from .softmaxes import CVSoftMax, MagSoftMax, PhaseSoftMax
+from .transformer import (
+    Transformer,
+    TransformerDecoder,
+    TransformerDecoderLayer,
+    TransformerEncoder,
+    TransformerEncoderLayer,
+)
+from .vit import ViTLayer
+
+__all__ = [
+    "CGELU",
+    "CReLU",
+    "CVSoftMax",
+    "HolographicAttention",
+    "LayerNorm",
+    "Linear",
+    "MagSoftMax",
+    "Module",
+    "MultiheadAttention",
+    "PhaseSoftMax",
+    "RotaryEmbedding",
+    "ScaledDotProductAttention",
+    "SinusoidalPositionalEncoding",
+    "Transformer",
+    "TransformerDecoder",
+    "TransformerDecoderLayer",
+    "TransformerEncoder",
+    "TransformerEncoderLayer",
+    "ViTLayer",
+    "rope",
+    "sinusoidal",
+]

@@ -1,6 +1,7 @@
 """The course's figure style, and the few drawing helpers that its notebooks share."""
 
 from .comparison import difference
+from .phases import phase_map
 from .sliders import explore
 from .style import COLORS, DIVERGING, SEQUENTIAL, figure, heatmap, ring, show
 
@@ -12,6 +13,7 @@ __all__ = [
     "explore",
     "figure",
     "heatmap",
+    "phase_map",
     "ring",
     "show",
 ]
