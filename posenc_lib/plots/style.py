@@ -34,7 +34,7 @@ def figure(
 ) -> tuple[Figure, Any]:
     """(figure, axes) as from `plt.subplots`, under a title that states the finding."""
     matplotlib.rcParams.update(STYLE)
-    fig = Figure(figsize=size, dpi=100, layout="constrained", facecolor="white")
+    fig = Figure(figsize=size, dpi=100, layout="compressed", facecolor="white")
     fig.suptitle(title)
     return fig, fig.subplots(rows, columns, **kw)
 
@@ -46,7 +46,7 @@ def show(fig: Figure) -> None:
 
 def picture(fig: Figure) -> Image:
     png = BytesIO()
-    fig.savefig(png, format="png", metadata={"Software": None})
+    fig.savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
     return Image(png.getvalue(), format="png", alt=fig.get_suptitle())
 
 
