@@ -4,11 +4,13 @@ import hashlib
 import io
 import json
 import os
+import runpy
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -330,6 +332,14 @@ class TestDownloading:
         output = self.run(hub, tmp_path)
         assert "could not be downloaded" in output and "into a folder" in output
         assert hub.requests == ["HEAD"]
+
+
+def test_the_lab_runs_to_its_end_without_the_extra(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    runpy.run_path(str(Path(__file__).parents[1] / "solutions/src/lab_d_real_models.py"))
+    printed = capsys.readouterr().out
+    assert printed.count("uv run --extra models posenc lab") == 2
+    assert "sinusoidal: 137 of 768" in printed
 
 
 def real(load):

@@ -1,5 +1,8 @@
 """Mistakes that public projects made: the wrong value that each gives, and the library's."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -84,3 +87,17 @@ def test_table_whose_positions_start_at_2():
     with pytest.raises(ValueError, match="a table of 4 rows"):
         posenc_lib.lookup(table[2:], np.arange(5))
     assert_close(posenc_lib.lookup(table[2:], np.arange(4)).ravel(), [2, 3, 4, 5])
+
+
+def test_the_clinics_invariants_do_what_its_text_says():
+    lab = runpy.run_path(str(Path(__file__).parents[1] / "solutions/src/lab_b_bug_clinic.py"))
+    broken = {
+        case: [test for test, holds in finding.items() if holds is False]
+        for case, finding in enumerate(lab["findings"].values(), 1)
+    }
+    assert len(broken) == 10 and all(broken.values())
+    assert [case for case, tests in broken.items() if tests == ["reference"]] == [2, 9, 10]
+    assert [case for case, tests in broken.items() if "reference" not in tests] == [5, 6, 7, 8]
+    for name in lab["names"]:
+        assert False not in lab["examine"](name).values()
+        assert False not in lab["examine"](name, lab[name]).values()

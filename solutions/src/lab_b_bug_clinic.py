@@ -1,0 +1,485 @@
+# %% [markdown]
+# # Lab B: The bug clinic
+#
+# A bug in a positional encoding seldom crashes. The shapes fit, the numbers look like numbers, the loss even falls, and the model is quietly worse than it should be. How do you catch a fault like that?
+#
+# Here are ten, each modelled on a report against a public project. You get a symptom and a few plausible lines of code, and you find the cause.
+#
+# **You will** repair ten functions, and leave with six short tests that between them catch all ten faults, to run on a model of your own.
+#
+# **Time:** about 80 minutes. The cases are independent, and draw on 22.3 to 22.7.
+
+# %% tags=["setup"]
+import numpy as np
+
+import posenc_lib
+from autograder import check, hint
+
+np.set_printoptions(precision=4, suppress=True)
+
+# %% [markdown]
+# Each case opens with the kind of complaint that its fault provokes, and goes the same way.
+#
+# 1. A `symptom` function shows the trouble. We run it on the original faulty code, which is kept in `faulty`.
+# 2. The exercise cell holds a copy of that code, under a comment that says what it should do. **Name the cause before you edit.** No repair needs more than a few lines.
+# 3. The check fails until the fault has gone, and then tells you the moral. To see the cure for yourself, pass your function to the symptom, as in `symptom_1(add_encoding)`.
+
+# %%
+from autograder.exercises import bug_clinic as faulty
+
+# %% [markdown]
+# ## Case 1: The twins
+#
+# *The model trains, but never learns word order. And a sentence's output changes when the batch is shuffled.*
+#
+# We send in a batch of two identical sentences of three tokens. Their embeddings are all zero, so what comes out is the encoding alone.
+
+# %%
+def symptom_1(function):
+    twins = function(np.zeros((2, 3, 2)), posenc_lib.sinusoidal(np.arange(8), 2))
+    for number, sentence in enumerate(twins):
+        print(f"sentence {number}:", *sentence)
+
+
+symptom_1(faulty.add_encoding)
+
+# %% [markdown] tags=["exercise:repair-add-encoding"]
+# The twins should be alike, and the tokens within each should differ. It is the other way round.
+
+# %% tags=["answer:repair-add-encoding"]
+### BEGIN SOLUTION
+def add_encoding(x, table):
+    encoding = table[None, : x.shape[1], :]
+    return x + encoding
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 2: The drifting dot product
+#
+# *The table was copied straight from the formula, and its heat map has the usual stripes. But a test of the theory fails.*
+#
+# In a sinusoidal table, the dot product of two rows depends only on how far apart they are. So each of these lines should be flat.
+
+# %% tags=["figure"]
+def symptom_2(function):
+    from posenc_lib import plots
+
+    rows = np.asarray(function(60, 16, 10000.0))
+    fig, ax = plots.figure("Rows a fixed distance apart should have a fixed dot product", size=(8, 2.8))
+    for gap, style in [(1, "-"), (4, "--")]:
+        ax.plot((rows[:-gap] * rows[gap:]).sum(axis=1), style, label=f"k = {gap}")
+    ax.set(xlabel="position p", ylabel="PE(p) · PE(p + k)")
+    fig.legend(loc="outside right center")
+    plots.show(fig)
+
+
+symptom_2(faulty.sinusoid_table)
+
+# %% [markdown] tags=["exercise:repair-sinusoid-table"]
+# The flat line comes from $\sin a\sin b + \cos a\cos b = \cos(a-b)$. What does that identity need, which this table does not supply?
+
+# %% tags=["answer:repair-sinusoid-table"]
+### BEGIN SOLUTION
+def sinusoid_table(length, d, base):
+    columns = np.arange(d)
+    angles = np.arange(length)[:, None] / base ** (2 * (columns // 2) / d)
+    return np.where(columns % 2 == 0, np.sin(angles), np.cos(angles))
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 3: The last token is NaN
+#
+# *We moved to another library's attention function and kept our mask. Now the loss is NaN.*
+#
+# Attention is easiest to test when all the scores are equal, because each output is then the plain mean of the values that its token can see. With the values 1, 2 and 3, work out what a causal layer should return.
+
+# %%
+def symptom_3(function):
+    zeros, values = np.zeros((3, 1)), np.array([[1.0], [2.0], [3.0]])
+    print("outputs:", np.ravel(function(zeros, zeros, values)))
+
+
+symptom_3(faulty.causal_attention)
+
+# %% [markdown] tags=["exercise:repair-causal-attention"]
+# The NaN is the loud part, but the other two outputs are wrong as well. Which values is each the mean of?
+
+# %% tags=["answer:repair-causal-attention"]
+### BEGIN SOLUTION
+def causal_attention(q, k, v):
+    positions = np.arange(len(q))
+    blocked = positions[None, :] > positions[:, None]
+    output, weights = posenc_lib.attention(q, k, v, mask=blocked)
+    return output
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 4: Too good to be true
+#
+# *Each token should see only itself and the two before it. The training loss is the best we have ever had, and the generated text is nonsense.*
+#
+# Another trick for your kit: if the values are the identity matrix, the output *is* the matrix of attention weights.
+
+# %% tags=["figure"]
+def symptom_4(function):
+    from posenc_lib import plots
+
+    zeros = np.zeros((7, 1))
+    fig, ax = plots.figure("Outside a window of 3, every weight should be 0", size=(5.5, 3.6))
+    plots.heatmap(ax, function(zeros, zeros, np.eye(7), 3), xlabel="key position", ylabel="query position", digits=2, colorbar="attention weight")
+    plots.show(fig)
+
+
+symptom_4(faulty.window_attention)
+
+# %% [markdown] tags=["exercise:repair-window-attention"]
+# The window is there, in the right place, but it only favours its tokens. Divide a bright weight by a dim one in the same row. Do you know that number?
+
+# %% tags=["answer:repair-window-attention"]
+### BEGIN SOLUTION
+def window_attention(q, k, v, window):
+    ones = np.ones((len(q), len(q)))
+    band = np.tril(ones) - np.tril(ones, -window)
+    output, weights = posenc_lib.attention(q, k, v, mask=band == 0)
+    return output
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 5: Fine alone, wrong in a batch
+#
+# *Each prompt works by itself. In a batch, only the longest one does.*
+#
+# To make a batch rectangular, the shorter sentences are filled out with padding. For generation it goes on the left, so that every sentence ends in the last column. The array `keep` is True for real tokens.
+
+# %%
+def symptom_5(function):
+    table = np.array([[10.0], [20.0], [30.0], [40.0], [50.0]])
+    print("alone: ", np.ravel(function(np.array([[True, True]]), table)))
+    print("padded:", np.ravel(function(np.array([[False, False, True, True]]), table)))
+
+
+symptom_5(faulty.position_vectors)
+
+# %% [markdown] tags=["exercise:repair-position-vectors"]
+# The padding gets zeros, as it should. But the two real tokens should get what they got alone.
+
+# %% tags=["answer:repair-position-vectors"]
+### BEGIN SOLUTION
+def position_vectors(keep, table):
+    positions = np.where(keep, keep.cumsum(axis=1) - 1, 0)
+    return table[positions] * keep[:, :, None]
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 6: The limit that lies
+#
+# *The error message told me how long a text may be. I cut mine to that length, and now it crashes.*
+#
+# This table follows RoBERTa's convention: its first two rows are reserved, and a text starts at row 2.
+
+# %%
+def symptom_6(function):
+    for n_tokens in [7, 6, 5, 4]:
+        try:
+            print(f"{n_tokens} tokens: rows", np.ravel(function(np.arange(6)[:, None], n_tokens)))
+        except (ValueError, IndexError) as error:
+            print(f"{n_tokens} tokens: {type(error).__name__}: {error}")
+
+
+symptom_6(faulty.position_rows)
+
+# %% [markdown] tags=["exercise:repair-position-rows"]
+# Some texts cannot fit, and no repair will change that. Make sure that whoever sends one is told the truth.
+
+# %% tags=["answer:repair-position-rows"]
+### BEGIN SOLUTION
+def position_rows(table, n_tokens):
+    capacity = len(table) - 2
+    if n_tokens > capacity:
+        raise ValueError(f"got {n_tokens} tokens, but the model takes at most {capacity}")
+    return table[2 + np.arange(n_tokens)]
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 7: A good first word
+#
+# *Perplexity is excellent, and the first generated token is always right. After that the model rambles.*
+#
+# A model that generates text does not read it all again for each new token. It keeps the earlier keys in a **cache**, and processes only what is new. That should change the cost and nothing else. Here are the last token's scores, with four tokens read at once, and read as three and then one.
+
+# %%
+def symptom_7(function):
+    x, empty = np.tile([1.0, 0.0], (4, 1)), np.zeros((0, 2))
+    q, keys = function(x, x, empty)
+    print("all at once:    ", keys @ q[-1])
+    q, cache = function(x[:3], x[:3], empty)
+    q, keys = function(x[3:], x[3:], cache)
+    print("three, then one:", keys @ q[-1])
+
+
+symptom_7(faulty.decode_step)
+
+# %% [markdown] tags=["exercise:repair-decode-step"]
+# All four tokens are the same vector, so each score is just the cosine of an offset. Where does the last token think it is?
+
+# %% tags=["answer:repair-decode-step"]
+### BEGIN SOLUTION
+def decode_step(q, k, cache):
+    positions = len(cache) + np.arange(len(q))
+    q, k = posenc_lib.rope(q, positions), posenc_lib.rope(k, positions)
+    return q, np.concatenate([cache, k])
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 8: Only on long texts
+#
+# *We switched to bfloat16 to save memory. All our tests pass, but the model has got worse on long documents.*
+#
+# bfloat16 is a 16-bit float that keeps 8 significant bits. NumPy lacks it, so `posenc_lib.round_to_bfloat16` stands in. Many models compute RoPE's cosines and sines once, and store them in that type. Here is the stored cosine of a pair that turns by half a radian per token.
+
+# %% tags=["figure"]
+def symptom_8(function):
+    from posenc_lib import plots
+
+    fig, axes = plots.figure("The stored cosines should lie on the curve at every position", 1, 3, size=(9, 2.9), sharey=True)
+    for ax, start in zip(axes, [0, 250, 1030], strict=True):
+        positions, smooth = start + np.arange(21), np.linspace(start, start + 20, 200)
+        cos, sin = function(positions, np.array([0.5]))
+        ax.plot(smooth, np.cos(0.5 * smooth), color="0.6", label="true")
+        ax.plot(positions, cos, "o", markersize=4, label="stored")
+        ax.set(xlabel="position", xticks=positions[::10])
+    axes[0].set_ylabel("cosine")
+    fig.legend(*ax.get_legend_handles_labels(), loc="outside right center")
+    plots.show(fig)
+
+
+symptom_8(faulty.rope_tables)
+
+# %% [markdown] tags=["exercise:repair-rope-tables"]
+# The tables must still end up in bfloat16. The left panel shows that this alone does no visible harm.
+
+# %% tags=["answer:repair-rope-tables"]
+### BEGIN SOLUTION
+def rope_tables(positions, omega):
+    to_model_type = posenc_lib.round_to_bfloat16
+    angles = np.outer(positions, omega)
+    return to_model_type(np.cos(angles)), to_model_type(np.sin(angles))
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 9: It passes every test
+#
+# *Our RoPE keeps lengths and depends only on offsets. Models that we train with it are fine. But with downloaded weights it writes gibberish.*
+#
+# We run those two tests, and then compare one vector with what the checkpoint's own code returns.
+
+# %%
+def symptom_9(function):
+    x = np.array([[1.0, 2.0, 3.0, 4.0]])
+    at = {p: np.ravel(function(x, np.array([p]), 10000.0)) for p in (1, 4, 101, 104)}
+    print("keeps lengths:      ", np.isclose(np.linalg.norm(at[101]), np.linalg.norm(x)))
+    print("only offsets matter:", np.isclose(at[1] @ at[4], at[101] @ at[104]))
+    print("ours at position 1: ", at[1])
+    print("the checkpoint's:   ", posenc_lib.rope(x, [1], layout="half")[0])
+
+
+symptom_9(faulty.checkpoint_rope)
+
+# %% [markdown] tags=["exercise:repair-checkpoint-rope"]
+# Here the weights are fixed, and the code must change to suit them.
+
+# %% tags=["answer:repair-checkpoint-rope"]
+### BEGIN SOLUTION
+def checkpoint_rope(x, positions, base):
+    d = x.shape[1]
+    angles = np.outer(positions, base ** (-np.arange(0, d, 2) / d))
+    a, b = x[:, : d // 2], x[:, d // 2 :]
+    turned = [a * np.cos(angles) - b * np.sin(angles), a * np.sin(angles) + b * np.cos(angles)]
+    return np.concatenate(turned, axis=-1)
+### END SOLUTION
+
+# %% [markdown]
+# ## Case 10: Right on the diagonal
+#
+# *We ported a model to a faster engine. On a single token the two agree exactly, so the weights must have loaded correctly. On two tokens they do not.*
+#
+# We compute one head's scores in the original program and in the engine, and subtract.
+
+# %%
+def symptom_10(function):
+    x, w_q, w_k, w_v = np.random.default_rng(0).normal(size=(4, 6, 6))
+    original = posenc_lib.rope(x @ w_q.T) @ posenc_lib.rope(x @ w_k.T).T
+    w_q, w_k, w_v = function(w_q, w_k, w_v)
+    engine = posenc_lib.rope(x @ w_q, layout="half") @ posenc_lib.rope(x @ w_k, layout="half").T
+    print("error in the score, by query (row) and key (column):")
+    print(np.abs(engine - original).round(2))
+
+
+symptom_10(faulty.port_weights)
+
+# %% [markdown] tags=["exercise:repair-port-weights"]
+# This time you cannot touch the engine's code. Why is the diagonal spared?
+
+# %% tags=["answer:repair-port-weights"]
+### BEGIN SOLUTION
+def port_weights(w_q, w_k, w_v):
+    evens_then_odds = np.r_[0 : len(w_q) : 2, 1 : len(w_q) : 2]
+    return w_q[evens_then_odds].T, w_k[evens_then_odds].T, w_v.T
+### END SOLUTION
+
+# %% [markdown]
+# ## Six invariants
+#
+# In each case somebody told you which function to look at. Your own model will not. What you need then is an **invariant**: something that must hold for the whole model whatever its weights, and so can be tested before any training.
+#
+# The tests below know nothing of the model's insides. To use them on yours, switch off dropout and wrap it so that it can be called in these ways:
+#
+# | Call | Meaning |
+# |---|---|
+# | `model(ids)` | Token ids (B, L) in, a NumPy array (B, L, anything) out |
+# | `model(ids, keep=keep)` | `keep` is False for padding |
+# | `model(ids, cache=cache)` | Carry on from what the dict `cache` holds, and update it |
+# | `model(ids, start=n)` | Number the positions from `n` |
+#
+# The first four compare the model with itself. In all of them `ids` is a batch of a few different sentences.
+
+# %%
+def same(a, b):
+    return np.allclose(a, b, rtol=0, atol=0.02)  # loose enough for bfloat16; tighten it for float32
+
+
+def future_is_hidden(model, ids):
+    """Changing the later tokens leaves the earlier outputs alone."""
+    middle = ids.shape[1] // 2
+    changed = np.hstack([ids[:, :middle], ids[::-1, middle:]])
+    return same(model(changed)[:, :middle], model(ids)[:, :middle])
+
+
+def batching_is_invisible(model, ids):
+    """A sentence gets the same outputs alone as it does padded, at the end of a batch."""
+    keep = np.ones(ids.shape, bool)
+    keep[-1, :3] = False
+    return same(model(ids, keep=keep)[-1, 3:], model(ids[-1:, 3:])[0])
+
+# %%
+def cache_is_invisible(model, ids):
+    """Feeding a text in pieces, long and short, equals one full pass."""
+    cache = {}
+    pieces = [model(piece, cache=cache) for piece in np.split(ids, [4, 5], axis=1)]
+    return same(np.concatenate(pieces, axis=1), model(ids))
+
+
+def shift_is_invisible(model, ids):
+    """With relative positions, moving the whole text a long way changes nothing."""
+    return same(model(ids, start=3000), model(ids))
+
+# %% [markdown]
+# The fifth probes the end of a position table from both sides. The sixth needs something from outside: outputs saved from an implementation that you trust, with the same weights.
+
+# %%
+def limit_is_honest(model, max_length):
+    """The longest text runs, and one token more is refused with a message that gives the limit."""
+    model(np.zeros((1, max_length), int))
+    try:
+        model(np.zeros((1, max_length + 1), int))
+    except Exception as error:
+        return isinstance(error, ValueError) and str(max_length) in str(error)
+    return False
+
+
+def matches_reference(model, ids, trusted_outputs):
+    """The outputs themselves agree, and not just a summary such as the loss."""
+    return same(model(ids), trusted_outputs)
+
+# %% [markdown]
+# Let us try them. `Patient(name, function)` is a one-layer model with that function built in and everything else sound, and `Patient(name)` is its healthy twin. Some patients use RoPE and some a table, so each skips the test that does not apply to it. Any NaN in an output counts as a difference.
+
+# %%
+from autograder.exercises.bug_clinic_patient import Patient
+
+ids = np.random.default_rng(0).integers(16, size=(3, 12))
+
+
+def examine(name, function=None):
+    """Whether each invariant holds, or None where it does not apply."""
+    model = Patient(name, function)
+    return {
+        "future": future_is_hidden(model, ids),
+        "batching": batching_is_invisible(model, ids),
+        "cache": cache_is_invisible(model, ids),
+        "shift": shift_is_invisible(model, ids) if model.relative else None,
+        "limit": limit_is_honest(model, model.max_length) if model.max_length else None,
+        "reference": matches_reference(model, ids, Patient(name)(ids)),
+    }
+
+# %% [markdown]
+# A test is of use only if it fails on faulty code *and* passes on sound code, so we count both. **Predict:** which of the ten faults will slip past everything but the reference?
+
+# %%
+names = [case.name for case in faulty.EXERCISES]
+findings = {name: examine(name, getattr(faulty, name)) for name in names}
+
+caught = sum(False in finding.values() for finding in findings.values())
+false_alarms = sum(False in examine(name).values() for name in names)
+print(f"faulty models caught: {caught} of {len(names)}; false alarms on their healthy twins: {false_alarms}")
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+tests = list(findings[names[0]])
+fig, ax = plots.figure("Every fault breaks an invariant, but three show only against a reference", size=(8, 4.2))
+for holds, label, style in [(False, "broken", {"marker": "X", "s": 130, "color": plots.COLORS[1]}), (True, "holds", {"s": 20, "color": "0.5"})]:
+    cells = [(column, row) for row, name in enumerate(names) for column, test in enumerate(tests) if findings[name][test] == holds]
+    ax.scatter(*np.transpose(cells), label=label, zorder=2, **style)
+ax.set_xticks(range(len(tests)), tests)
+ax.set_yticks(range(len(names)), [f"{name} ({number})" for number, name in enumerate(names, 1)])
+ax.set(xlabel="invariant (blank where it does not apply)", ylabel="faulty function (case)", ylim=(len(names) - 0.5, -0.5))
+ax.grid(axis="y", color="0.9")
+fig.legend(loc="outside right center")
+plots.show(fig)
+
+# %% [markdown]
+# Cases 2, 9 and 10 make models that are perfectly consistent with themselves. They are just not the model that was meant, and from outside only a reference can tell. Yet the reference misses cases 5 to 8, because it was recorded as most are: a short text, without padding or a cache. You need both kinds of test.
+#
+# Last, the same examination with your own ten functions built in.
+
+# %% tags=["slow"]
+for number, name in enumerate(names, 1):
+    try:
+        broken = [test for test, holds in examine(name, globals()[name]).items() if holds is False]
+        result = "still breaks " + ", ".join(broken) if broken else "every invariant holds"
+    except Exception as error:
+        result = f"raises {type(error).__name__}"
+    print(f"case {number:2}, {name:17}: {result}")
+
+# %% [markdown]
+# ### Explain: the test that cannot see it
+#
+# A model uses RoPE, and has the fault of case 5: it counts left padding as positions. Its mask hides the padding correctly. Will `batching_is_invisible` fail? Say why in two or three sentences, and name one other fault from this lab that would change your answer if the padding were thousands of tokens long.
+
+# %% [markdown] tags=["written:padding-under-rope:2"]
+# ### BEGIN SOLUTION
+# It will pass. Counting the padding adds the same amount to the position of every real token in the sentence, and a RoPE score depends only on the offset between two tokens, so the outputs are unchanged. With the fault of case 8 as well, long padding would push the sentence to positions that bfloat16 cannot tell apart, the offsets would no longer be kept, and the test would fail.
+#
+# *Rubric: 1 point for "it passes", because a common shift leaves the offsets alone; 1 point for positions in low precision (case 8).*
+# ### END SOLUTION
+
+# %% [markdown]
+# ## What to remember
+#
+# - Make the right answer obvious: zero embeddings, equal scores, the identity for values, a different size on every axis.
+# - Batching, padding and caching are meant to change the cost and nothing else. Test that they do.
+# - Test far from position 0, and on both sides of every limit.
+# - A model can be consistent and still wrong. Compare its outputs with a reference.
+#
+# The code in this lab was written for it, but the faults are real. These reports describe them, and so give the answers away:
+#
+# | Case | Report | Case | Report |
+# |---|---|---|---|
+# | 1 | [numpy-transformer 1](https://github.com/AkiRusProd/numpy-transformer/issues/1) | 6 | [transformers 14243](https://github.com/huggingface/transformers/issues/14243) |
+# | 2 | [attention-is-all-you-need-pytorch 32](https://github.com/jadore801120/attention-is-all-you-need-pytorch/issues/32) | 7 | [mlx-vlm 1983](https://github.com/Blaizzy/mlx-vlm/issues/1983) |
+# | 3 | [LLMs-from-scratch 1061](https://github.com/rasbt/LLMs-from-scratch/issues/1061) | 8 | [gpt-neox 1003](https://github.com/EleutherAI/gpt-neox/issues/1003) |
+# | 4 | [pytorch 21518](https://github.com/pytorch/pytorch/issues/21518) | 9 | [torchtitan 335](https://github.com/pytorch/torchtitan/issues/335) |
+# | 5 | [nnsight 672](https://github.com/ndif-team/nnsight/issues/672) | 10 | [LLMs-from-scratch 747](https://github.com/rasbt/LLMs-from-scratch/pull/747) |
+#
+# Caches, padding and precision all matter more as texts grow. Next: [Lab C: Long context](lab_c_long_context.ipynb).
