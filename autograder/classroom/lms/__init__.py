@@ -1,0 +1,1 @@
+"""The two ends of grading that face an LMS: submissions in, and marks out."""
