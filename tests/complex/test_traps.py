@@ -1,0 +1,53 @@
+"""Lab A's two traps are named however a learner happens to write them."""
+
+import numpy as np
+import pytest
+
+import posenc_lib
+from autograder import judge
+
+
+def stable(x):
+    e = np.exp(x - x.max(axis=-1, keepdims=True))
+    return e / e.sum(axis=-1, keepdims=True)
+
+
+def bare(x):
+    return np.exp(x) / np.exp(x).sum(axis=-1, keepdims=True)
+
+
+SOFTMAXES = [posenc_lib.softmax, stable, bare]
+MASKINGS = {
+    "add": lambda z, mask: z + mask,
+    "fill": lambda z, mask: np.where(mask < 0, -np.inf, z),
+    "add finite": lambda z, mask: z - 1e9 * (mask < 0),
+    "fill finite": lambda z, mask: np.where(mask < 0, -1e9, z),
+}
+DIRECTIONS = {
+    "divide": lambda z: z / abs(z),
+    "epsilon": lambda z: z / (abs(z) + 1e-12),
+    "angle": lambda z: np.exp(1j * np.angle(z)),
+}
+
+
+@pytest.mark.parametrize("softmax", SOFTMAXES)
+@pytest.mark.parametrize("masking", MASKINGS)
+def test_a_mask_on_the_real_part_alone(softmax, masking):
+    def answer(scores, mask):
+        z = MASKINGS[masking](scores, mask)
+        return softmax(z.real) + 1j * softmax(z.imag)
+
+    for seed in range(3):
+        assert "real-part-only" in str(judge("split-softmax", answer, seed).mistake)
+
+
+@pytest.mark.parametrize("softmax", SOFTMAXES)
+@pytest.mark.parametrize("masking", MASKINGS)
+@pytest.mark.parametrize("direction", DIRECTIONS)
+@pytest.mark.parametrize("direction_is_masked", [False, True])
+def test_a_mask_before_the_modulus(softmax, masking, direction, direction_is_masked):
+    def answer(scores, mask):
+        z = MASKINGS[masking](scores, mask)
+        return softmax(abs(z)) * DIRECTIONS[direction](z if direction_is_masked else scores)
+
+    assert "mask-before-modulus" in str(judge("phase-softmax", answer).mistake)
