@@ -342,6 +342,13 @@ def test_the_lab_runs_to_its_end_without_the_extra(monkeypatch, capsys):
     assert "sinusoidal: 137 of 768" in printed
 
 
+def test_the_solved_lab_was_built_with_the_real_models():
+    path = Path(__file__).parents[1] / "solutions/lab_d_real_models.ipynb"
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    printed = "".join("".join(o.get("text", "")) for c in cells for o in c.get("outputs", []))
+    assert "Using your rope." in printed and "Skipped" not in printed
+
+
 def real(load):
     try:
         return load()
