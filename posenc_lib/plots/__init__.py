@@ -1,6 +1,7 @@
 """The course's figure style, and the few drawing helpers that its notebooks share."""
 
 from .comparison import difference
+from .diagrams import entry_points
 from .phases import phase_map
 from .sliders import explore
 from .style import COLORS, DIVERGING, SEQUENTIAL, figure, heatmap, ring, show
@@ -10,6 +11,7 @@ __all__ = [
     "DIVERGING",
     "SEQUENTIAL",
     "difference",
+    "entry_points",
     "explore",
     "figure",
     "heatmap",
