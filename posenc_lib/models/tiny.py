@@ -103,7 +103,8 @@ def train(
         weights["table"] = learned_table(rows, WIDTH, seed=seed + 1)
     weights = {name: value.astype(np.float32) for name, value in weights.items()}
     model = Model(encoding, weights, n_heads, back)
-    return _fit(model, (BATCH, TRAINING_LENGTH), steps, 0.01, rng, encoding if progress else None)
+    label = encoding if back == 1 else f"{encoding}, {back} back"
+    return _fit(model, (BATCH, TRAINING_LENGTH), steps, 0.01, rng, label if progress else None)
 
 
 def fine_tune(
