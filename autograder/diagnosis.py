@@ -135,8 +135,6 @@ def _explain(exercise: Function, case: Case, expected: Outcome, got: Outcome) ->
 
 
 def _first_fault(names: list[str], expected: Outcome, got: Outcome) -> Verdict:
-    if got.error and "MemoryError" in got.error.kinds:
-        return failed("Your function asked for more memory than the memory limit allows.")
     if got.error and not (expected.error and _is_refusal(got.error)):
         wanted = " It should refuse that input with a `ValueError`." if expected.error else ""
         return failed(f"Your function raised `{got.error.kinds[0]}`.{wanted}")

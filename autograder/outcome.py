@@ -57,7 +57,10 @@ class CappedText(io.StringIO):
 
 
 def observe(answer: Any, cases: Sequence[Case], *, watch: bool = True) -> list[Outcome]:
-    """One outcome per case, or the answer itself if there is nothing to call."""
+    """One outcome per case, or the answer itself if there is nothing to call.
+
+    The checker's own solutions and mistakes need no watching.
+    """
     if not cases or not callable(answer):
         return [Outcome(to_plain(answer))]
     with warnings.catch_warnings(), np.errstate(all="ignore"):
@@ -70,21 +73,20 @@ def _call(answer: Callable[..., Any], case: Case, watch: bool) -> Outcome:
     printed = CappedText(1000)
     entered: set[str] = set()
     value = error = None
-    with redirect_stdout(printed), redirect_stderr(printed):
-        try:
-            with _watching(entered) if watch else nullcontext():
-                value = answer(*arguments)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as exception:
-            error = describe_exception(exception, getattr(answer, "__module__", None))
+    try:
+        with _watching(entered, printed) if watch else nullcontext():
+            value = answer(*arguments)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as exception:
+        error = describe_exception(exception, getattr(answer, "__module__", None))
     changed = [i for i, before in enumerate(case) if not _same(before, arguments[i])]
     return Outcome(to_plain(value), True, error, changed, sorted(entered), printed.getvalue())
 
 
 @contextmanager
-def _watching(entered: set[str]) -> Iterator[None]:
-    """Record which of our functions are called from outside, under whatever alias."""
+def _watching(entered: set[str], printed: CappedText) -> Iterator[None]:
+    """Record what is printed, and which of our functions are called, under whatever alias."""
 
     def is_ours(frame: FrameType) -> bool:
         module = str(frame.f_globals.get("__name__"))
@@ -105,7 +107,8 @@ def _watching(entered: set[str]) -> Iterator[None]:
     threading.setprofile(on_event)
     sys.setprofile(on_event)
     try:
-        yield
+        with redirect_stdout(printed), redirect_stderr(printed):
+            yield
     finally:
         sys.setprofile(earlier)
         threading.setprofile(earlier_in_threads)

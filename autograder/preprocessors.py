@@ -1,13 +1,14 @@
 """nbgrader preprocessors. A course's nbgrader_config.py refers to these by name."""
 
+import copy
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
+from nbgrader import preprocessors as stock
 from nbgrader.utils import is_grade
 
 
-class InsertStubs(ClearSolutions):
+class InsertStubs(stock.ClearSolutions):
     """ClearSolutions, except that a cell may bring its own stub in its metadata.
 
     A value's stub must bind its name without raising, and a repair starts from faulty code.
@@ -23,7 +24,17 @@ class InsertStubs(ClearSolutions):
             self.code_stub = usual
 
 
-class ForgiveWarnings(NbGraderPreprocessor):
+class KeepLastCopy(stock.DeduplicateIds):
+    """DeduplicateIds, without the empty metadata that then fails nbgrader's own validation."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Any:
+        cell, resources = super().preprocess_cell(cell, resources, cell_index)
+        if cell.metadata.get("nbgrader") == {}:
+            del cell.metadata["nbgrader"]
+        return cell, resources
+
+
+class ForgiveWarnings(stock.NbGraderPreprocessor):
     """nbgrader gives 0 for anything on stderr, which a logger or a thread can put in a check."""
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Any:
@@ -32,3 +43,14 @@ class ForgiveWarnings(NbGraderPreprocessor):
                 if output.output_type == "stream":
                     output.name = "stdout"
         return cell, resources
+
+
+def student_notebook(solved: NotebookNode) -> NotebookNode:
+    """What `nbgrader generate_assignment` makes of a solved notebook, without a gradebook."""
+    steps = [stock.LockCells, InsertStubs, stock.ClearOutput, stock.ClearHiddenTests]
+    notebook = copy.deepcopy(solved)
+    resources: dict[str, Any] = {}
+    for step in [*steps, stock.ClearMarkScheme, stock.ComputeChecksums]:
+        notebook, resources = step().preprocess(notebook, resources)
+    notebook.metadata = copy.deepcopy(solved.metadata)
+    return notebook

@@ -11,7 +11,8 @@ from nbformat import NotebookNode
 
 from .. import course
 from ..errors import PosencError
-from .expand import METADATA, solved_notebook, student_notebook
+from ..preprocessors import student_notebook
+from .expand import METADATA, solved_notebook
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 

@@ -11,13 +11,11 @@ from textwrap import fill, indent
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ComputeChecksums, LockCells
 
 from ..diagnosis import public_name
 from ..errors import PosencError
 from ..exercises import NOTEBOOKS, exercises_of
 from ..exercises.kinds import AnyExercise, Choice, Function, Value
-from ..preprocessors import InsertStubs
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -60,14 +58,6 @@ def solved_notebook(source: Path) -> NotebookNode:
         raise PosencError(f"{source.name} answers {answered}, but declares {list(exercises)}")
     _name_cells(cells, source.stem)
     return nbformat.v4.new_notebook(cells=cells, metadata=copy.deepcopy(METADATA))
-
-
-def student_notebook(solved: NotebookNode) -> NotebookNode:
-    notebook, resources = copy.deepcopy(solved), {}  # type: ignore
-    for step in (LockCells, InsertStubs, ClearOutput, ClearHiddenTests, ComputeChecksums):
-        notebook, resources = step().preprocess(notebook, resources)
-    notebook.metadata = nbformat.from_dict(METADATA)
-    return notebook
 
 
 def _points(points: int) -> str:

@@ -1,0 +1,1 @@
+"""Grading a class: submissions in; gradebook, feedback, report and LMS files out."""

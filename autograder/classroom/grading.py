@@ -1,0 +1,110 @@
+"""`posenc grade`: takes a class from its submissions to marks, feedback and a report."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ..errors import PosencError
+from ..files import write_whole
+from ..running.limits import Limits
+from ..running.process import Setting
+from ..running.sandbox import Sandbox
+from .feedback import write_feedback
+from .filing import Filed, file_submissions
+from .folder import Course
+from .gradebook import Book
+from .grader import Graded, Grader
+from .marks import Mark, grades_csv, marks_in
+from .report import class_report
+from .submitted import NBGRADER_FILES, students, submissions_of
+
+
+@dataclass(frozen=True)
+class Summary:
+    layout: str
+    marks: list[Mark]
+    run: int  # notebooks graded this time
+    unchanged: int
+    warnings: list[str]
+    faults: list[str]
+
+
+def grade_course(
+    root: Path,
+    submissions: Path | None = None,
+    *,
+    limits: Limits | None = None,
+    confined: bool = True,
+    jobs: int | None = None,
+    force: bool = False,
+) -> Summary:
+    course = Course.open(root)
+    with course.locked(), course.gradebook() as gradebook:
+        private = [course.root, *filter(None, [submissions])]
+        setting = Setting(limits or Limits(), Sandbox.find(private) if confined else None)
+        grader, book = Grader(course, setting, force), Book(course, gradebook)
+        book.follow_source()
+        filed = file_submissions(course, submissions) if submissions else Filed()
+        book.enrol(dict.fromkeys(students(course), "") | filed.names)
+        everyone = sorted(student.id for student in gradebook.students)
+        if not everyone:
+            raise PosencError(
+                f"There is nothing to grade in {course.root / 'submitted'}. Name the LMS's zip "
+                "after the course, or run `nbgrader collect` first."
+            )
+        run = unchanged = 0
+        with closing(_grade_all(grader, everyone, jobs or _cores())) as results:
+            for graded in results:
+                _store(graded, book)
+                run += graded.notebook is not None
+                unchanged += graded.notebook is None and graded.record.status == "graded"
+        marks, warnings = marks_in(course, gradebook), filed.warnings + grader.warnings
+        write_whole(course.root / "grades.csv", grades_csv(marks))
+        write_whole(course.root / "report.html", class_report(course, marks, warnings, confined))
+    return Summary(filed.layout, marks, run, unchanged, warnings, grader.faults)
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, 8)
+
+
+def _grade_all(grader: Grader, everyone: Sequence[str], jobs: int) -> Iterator[Graded]:
+    """Results in order, with only a few in hand at a time so that memory stays flat."""
+    pending: deque[Future[Graded]] = deque()
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        for student in tqdm(everyone, "Grading", unit=" students"):
+            for submission in submissions_of(grader.course, student):
+                pending.append(pool.submit(grader.grade, submission))
+                while pending and (len(pending) > 4 * jobs or pending[0].done()):
+                    yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        grader.setting.cancelled.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _store(graded: Graded, book: Book) -> None:
+    """The record comes last: until it is saved, the next run does all of this again."""
+    place, entry = graded.submission.place, None
+    if graded.record.status == "graded":
+        if graded.notebook:
+            write_whole(place.file("autograded"), graded.notebook)
+        entry = book.enter(graded, place.record())
+        book.db.commit()
+    write_feedback(graded, entry)
+    for name in NBGRADER_FILES:  # Formgrader and release_feedback look for these
+        if (
+            original := place.file("submitted").with_name(name)
+        ).is_file() and not original.is_symlink():
+            for step in ("autograded", "feedback") if entry else ("feedback",):
+                write_whole(place.file(step).with_name(name), original.read_bytes())
+    place.save(graded.record)

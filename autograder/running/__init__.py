@@ -1,0 +1,1 @@
+"""Runs a saved notebook in another process, for `posenc check` and `posenc grade`."""

@@ -1,0 +1,1 @@
+"""For learners: the work folder, its start page, and a score for saved notebooks."""
