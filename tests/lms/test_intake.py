@@ -177,6 +177,12 @@ def test_a_class_of_one(read, name):
     assert contents(read({f"ada/{name}": "a"})) == {("ada", name): "a"}
 
 
+@pytest.mark.parametrize("name", ["{}/x.ipynb", "name_{}_9_x.ipynb"])
+def test_a_class_wrapped_twice_is_not_one_student(read, name):
+    result = read({"work/work/" + name.format(student): student for student in "12"})
+    assert contents(result) == {("1", "x.ipynb"): "1", ("2", "x.ipynb"): "2"}
+
+
 def test_nbgraders_submitted_folder_is_never_a_wrapper(tmp_path):
     source = write_folder(tmp_path / "submitted", {"ada/ps1/x.ipynb": "a", "ada/ps2/y.ipynb": "b"})
     assert {u.student for u in read_submissions(source, tmp_path / "s").uploads} == {"ada"}

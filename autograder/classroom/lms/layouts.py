@@ -11,6 +11,8 @@ from statistics import median_low
 
 from autograder.classroom.lms.entries import DAMAGE, Entry, Parts, is_notebook_name
 
+MAX_WRAPPERS = 4
+
 MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 BLACKBOARD = re.compile(  # any word may stand for "attempt", in case it is translated
     r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?P<tail>[_.].*)"
@@ -45,12 +47,10 @@ def place(
 ) -> tuple[str, Placed]:
     """The layout's name, and for each entry its owner or the reason that it has none."""
     outside: Placed = []
+    for _ in range(_wrappers(entries, assignments) if may_be_wrapped else 0):
+        outside += [_loose(entry) for entry in entries if len(entry.parts) == 1]
+        entries = _inside(entries)
     layout = _lms_of(entries)
-    if layout is None and may_be_wrapped and len(_folders(entries)) == 1:
-        inside = _inside(entries)
-        if _lms_of(inside, share=0.5) or _holds_students(inside, assignments):
-            outside = [_loose(entry) for entry in entries if len(entry.parts) == 1]
-            entries, layout = inside, _lms_of(inside)
     if layout is None:
         return "folders", outside + _read_folders(entries)
     return layout, outside + READERS[layout](entries)
@@ -81,13 +81,24 @@ def _lms_of(entries: list[Entry], share: float = 0.0) -> str | None:
     return layout if len(named[layout]) >= needed else None
 
 
-def _holds_students(entries: list[Entry], assignments: Collection[str]) -> bool:
-    """Whether the contents of a lone folder are a class, rather than one student's work."""
-    folders = _folders(entries)
-    if not folders or not folders.isdisjoint(assignments):
-        return False
-    notebooks = [entry for entry in entries if is_notebook_name(entry.parts[-1])]
-    return len(_folders(notebooks)) > 1 or all(len(entry.parts) > 1 for entry in notebooks)
+def _wrappers(entries: list[Entry], assignments: Collection[str]) -> int:
+    """How many lone folders wrap the class. A lone folder may also be its only student."""
+    wrappers = 0
+    for depth in range(1, MAX_WRAPPERS + 1):
+        if _lms_of(entries) or len(_folders(entries)) != 1:
+            break
+        entries = _inside(entries)
+        if _lms_of(entries, share=0.5):
+            return depth
+        folders = _folders(entries)
+        if not folders or not folders.isdisjoint(assignments):
+            break
+        notebooks = [entry for entry in entries if is_notebook_name(entry.parts[-1])]
+        if len(_folders(notebooks)) > 1:
+            return depth
+        if depth == 1 and all(len(entry.parts) > 1 for entry in notebooks):
+            wrappers = 1
+    return wrappers
 
 
 def _loose(entry: Entry) -> str:
