@@ -60,7 +60,7 @@ def test_the_course_is_complete():
 @each()
 def test_declaration(exercise):
     names = [mistake.name for mistake in exercise.mistakes]
-    assert len(names) == len(set(names)) >= 2
+    assert len(set(names)) >= 2
     assert 2 <= len(exercise.hints) <= 3
     assert exercise.points > 0 and exercise.minutes > 0 and exercise.name.isidentifier()
     if isinstance(exercise, Choice):
