@@ -1,0 +1,323 @@
+# %% [markdown]
+# # 22.9 Takeaways
+#
+# A summary is easy to nod along to. It is harder, and does far more for your memory, to say what will happen *before* you see it. So this review is twelve questions.
+#
+# **You will** answer each from memory, check it, and then run a short experiment that settles the matter. Answer before you read on, since the experiment gives the game away. Every wrong option is something that sounds reasonable, and the check tells you where it breaks. The whole course on one screen is waiting at the end.
+#
+# **Time:** about 35 minutes.
+
+# %% tags=["setup"]
+import numpy as np
+
+import posenc_lib
+from autograder import check, hint
+
+np.set_printoptions(precision=4, suppress=True)
+
+# %% [markdown]
+# ## Attention without position
+
+# %% [markdown] tags=["exercise:review-shuffle"]
+# Put the letter of your choice in quotes, in place of the `...`, and run both cells.
+
+# %% tags=["answer:review-shuffle"]
+### BEGIN SOLUTION
+after_shuffle = "b"
+### END SOLUTION
+
+# %%
+sentence = np.array([[1, 0.2, 0.5], [0.3, 0.8, 0.1], [0.5, 0.4, 0.9]])  # dog, bites, man
+swapped = sentence[::-1]  # man, bites, dog
+
+for name, x in [("dog bites man", sentence), ("man bites dog", swapped)]:
+    print(name, posenc_lib.attention(x, x, x)[0], sep="\n")
+
+# %% [markdown]
+# The same three rows come out, so nothing downstream can tell who bit whom. A causal mask would break this symmetry, because each word would then see a different set of words.
+
+# %% [markdown] tags=["exercise:review-verb"]
+# Now look inside, at the weights.
+
+# %% tags=["answer:review-verb"]
+### BEGIN SOLUTION
+verb_weights = "d"
+### END SOLUTION
+
+# %%
+for words, x in [(["dog", "bites", "man"], sentence), (["man", "bites", "dog"], swapped)]:
+    weights = posenc_lib.attention(x, x, x)[1]
+    print("bites looks at:", *(f"{word:>6} {weight:.4f}" for word, weight in zip(words, weights[1], strict=True)))
+
+# %% [markdown]
+# The near tie between the nouns is an accident of these vectors. That each word keeps its weight is a law.
+#
+# ## Sinusoids
+
+# %% [markdown] tags=["exercise:review-step"]
+# The encoding gives each pair of columns a sine and a cosine of one frequency.
+
+# %% tags=["answer:review-step"]
+### BEGIN SOLUTION
+step_size = "a"
+### END SOLUTION
+
+# %%
+for p in [0, 1, 1000, 1_000_000]:
+    step = posenc_lib.sinusoidal(p + 1, 8) - posenc_lib.sinusoidal(p, 8)
+    print(f"from {p:9,}: the step begins {step[:2].round(2)!s:13} and has length {np.linalg.norm(step):.4f}")
+
+# %% [markdown]
+# The direction keeps changing and the length never does. But equal steps do not make a straight line: the path curls back, so a farther position is not always a less similar one.
+
+# %% [markdown] tags=["exercise:review-shift"]
+# A model often needs "the token five places on", wherever it is.
+
+# %% tags=["answer:review-shift"]
+### BEGIN SOLUTION
+shift_by_five = "c"
+### END SOLUTION
+
+# %% [markdown]
+# Let least squares find the best operation of each kind, over 2,000 positions.
+
+# %%
+here, there = posenc_lib.sinusoidal([np.arange(2000), np.arange(2000) + 5], 8)
+fitted = np.linalg.lstsq(here, there, rcond=None)[0].T
+
+attempts = {
+    "add a vector": here + (there - here).mean(axis=0),
+    "scale each column": here * (here * there).sum(axis=0) / (here * here).sum(axis=0),
+    "multiply by a matrix": here @ fitted.T,
+}
+for name, result in attempts.items():
+    print(f"{name:21} largest error {np.abs(result - there).max():.4f}")
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+fig, ax = plots.figure("Free to choose any matrix, the fit finds one rotation for each pair", size=(6.5, 3.6))
+plots.heatmap(ax, fitted, xlabel="column of PE(p)", ylabel="column of PE(p + 5)", digits=2, limits=(-1, 1))
+plots.show(fig)
+
+# %% [markdown]
+# ## Putting token and position together
+
+# %% [markdown] tags=["exercise:review-concatenate"]
+# Concatenating would keep token and position perfectly apart, and yet most models add.
+
+# %% tags=["answer:review-concatenate"]
+### BEGIN SOLUTION
+concatenation_cost = "d"
+### END SOLUTION
+
+# %%
+token, position = np.ones(512), posenc_lib.sinusoidal(3, 512)
+
+for name, vector in [("added", token + position), ("concatenated", np.concatenate([token, position]))]:
+    print(f"{name:12}  width {vector.size:5,}, so {vector.size**2:9,} weights in each projection")
+
+# %% [markdown] tags=["exercise:review-scale"]
+# When two signals share their channels, their sizes matter.
+
+# %% tags=["answer:review-scale"]
+### BEGIN SOLUTION
+louder = "a"
+### END SOLUTION
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+
+def cosine(a, b):
+    return a @ b / (np.linalg.norm(a) * np.linalg.norm(b))
+
+
+cat, hat = np.random.default_rng(0).normal(size=(2, 512))
+near, far = posenc_lib.sinusoidal([3, 400], 512)
+sizes = np.geomspace(0.01, 20, 60)
+fig, ax = plots.figure("Small embeddings are drowned by position, and large ones drown it", size=(8, 3.6))
+ax.semilogx(sizes, [cosine(s * cat + near, s * hat + near) for s in sizes], label="two words,\nboth at position 3")
+ax.semilogx(sizes, [cosine(s * cat + near, s * cat + far) for s in sizes], "--", label="one word,\nat 3 and at 400")
+for size, text in [(0.02, "0.02"), (0.02 * np.sqrt(512), "0.02 × √512")]:
+    ax.axvline(size, color="0.6", linestyle=":")
+    ax.text(size * 1.1, 0.05, text)
+ax.set(xlabel="size of the embedding's entries", ylabel="cosine similarity of the two sums")
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), labelspacing=1.5)
+plots.show(fig)
+
+# %% [markdown]
+# At 0.02, two unrelated words in the same place are almost the same vector. Multiplying the embeddings by $\sqrt d$ before adding, as the 2017 transformer does, would move these ones to the second dotted line, where both signals can be heard.
+#
+# ## Learned tables
+
+# %% [markdown] tags=["exercise:review-table-end"]
+# A table can fail in two ways, and only one of them is loud.
+
+# %% tags=["answer:review-table-end"]
+### BEGIN SOLUTION
+spare_rows = "c"
+### END SOLUTION
+
+# %% [markdown]
+# Here is a miniature: 8 rows, and one step of training on texts of 4 tokens.
+
+# %%
+table = posenc_lib.learned_table(8, 4)
+upstream = np.random.default_rng(1).normal(size=(4, 4))  # stands in for the gradient of a loss
+trained = table - 0.1 * posenc_lib.table_gradient(np.arange(4), upstream, 8)
+
+print("how far each row moved:", np.linalg.norm(trained - table, axis=1))
+print("position 6:", posenc_lib.lookup(trained, 6))
+try:
+    posenc_lib.lookup(trained, 8)
+except ValueError as error:
+    print("position 8:", error)
+
+# %% [markdown] tags=["exercise:review-table-cost"]
+# Then why not make the table huge, and train on long texts? Work out the bill. This answer is a number, or a Python expression.
+
+# %% tags=["answer:review-table-cost"]
+### BEGIN SOLUTION
+table_megabytes = 32768 * 4096 * 4 / 2**20
+### END SOLUTION
+
+# %%
+for rows, width in [(512, 768), (2048, 768), (131_072, 4096)]:
+    print(f"{rows:7,} × {width:5,}: {rows * width:11,} parameters, {rows * width * np.float32().nbytes / 2**20:7,.1f} MB")
+
+# %% [markdown]
+# The cost grows in step with the context, and every one of those rows needs training texts long enough to reach it. A formula stores nothing, at any length.
+#
+# ## RoPE
+
+# %% [markdown] tags=["exercise:review-offset"]
+# RoPE turns each pair of channels by an angle proportional to the position.
+
+# %% tags=["answer:review-offset"]
+### BEGIN SOLUTION
+same_score = "b"
+### END SOLUTION
+
+# %%
+q = np.array([1, 0, 0.5, 0.5, 0.3, 0.7, 0.2, 0.8])
+k = np.array([0.8, 0.2, 0.6, 0.4, 0.5, 0.5, 0.1, 0.9])
+
+for m, n in [(7, 4), (4, 7), (107, 104), (14, 8)]:
+    turned_q, turned_k = posenc_lib.rope([q, k], [m, n])
+    print(f"query at {m:3}, key at {n:3}, offset {n - m:+}: {turned_q @ turned_k:.4f}")
+
+# %% [markdown] tags=["exercise:review-what-turns"]
+# An attention layer projects its input into queries, keys and values.
+
+# %% tags=["answer:review-what-turns"]
+### BEGIN SOLUTION
+rope_touches = "a"
+### END SOLUTION
+
+# %% [markdown]
+# The test of a relative scheme is to move the whole sentence along, and see whether the output notices.
+
+# %%
+rng = np.random.default_rng(4)
+tokens = rng.normal(size=(6, 8))
+projections = dict(zip("qkv", rng.normal(size=(3, 8, 8)) / np.sqrt(8), strict=True))
+
+
+def layer(x, turned, start=0):
+    """(output, weights) of one head, with RoPE on the arrays that `turned` names."""
+    def turn(name, array):
+        return posenc_lib.rope(array, start + np.arange(len(x))) if name in turned else array
+
+    return posenc_lib.attention(*(turn(name, turn("input", x) @ w) for name, w in projections.items()))
+
+
+for turned in [["q", "k"], ["q", "k", "v"], ["input"]]:
+    change = np.abs(layer(tokens, turned, start=1000)[0] - layer(tokens, turned)[0]).max()
+    print(f"turning {', '.join(turned):7}: moving by 1000 changes the output by {change:.4f}")
+
+# %% [markdown] tags=["exercise:review-every-layer"]
+# Now stack the layers.
+
+# %% tags=["answer:review-every-layer"]
+### BEGIN SOLUTION
+why_every_layer = "d"
+### END SOLUTION
+
+# %% [markdown]
+# Take one word six times over, so that any pattern must come from position. Pass it through two layers, and look at the weights of the **second**.
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+repeated = np.tile(tokens[0], (6, 1))
+setups = {  # the input, then what turns in layer 1 and in layer 2
+    "sinusoids, added once": (posenc_lib.add_positions(repeated), [], []),
+    "RoPE in layer 1 only": (repeated, ["q", "k"], []),
+    "RoPE in both layers": (repeated, ["q", "k"], ["q", "k"]),
+}
+fig, axes = plots.figure("Added positions reach layer 2 by themselves, and RoPE has to be applied again", 1, 3, size=(9.5, 3.1))
+for ax, (name, (x, first, second)) in zip(axes, setups.items(), strict=True):
+    hidden = x + layer(x, first)[0]  # a residual connection
+    plots.heatmap(ax, layer(hidden, second)[1], xlabel="key position", ylabel="query position", title=name, digits=2, limits=(0.08, 0.28))
+plots.show(fig)
+
+# %% [markdown]
+# In the middle, layer 2 is blind: every weight is one sixth. With different words, layer 1 could pass on something about their order, through which values it mixed. But layer 2's own scores would still have no offsets in them.
+
+# %% [markdown] tags=["exercise:review-extrapolation"]
+# Last, the lesson of the six tiny models.
+
+# %% tags=["answer:review-extrapolation"]
+### BEGIN SOLUTION
+longer_text = "c"
+### END SOLUTION
+
+# %% [markdown]
+# Here is that trouble in miniature. For a fixed query and key, a RoPE score is a weighted sum of the sines and cosines of the distance, and their content sets the mix. We train that mix to attend one token back, showing it only distances below 16. Then we look farther.
+
+# %%
+distance = np.arange(128)
+waves = posenc_lib.sinusoidal(distance, 8)
+mix = np.zeros(8)
+for _ in range(500):  # gradient descent on the cross-entropy
+    attention = posenc_lib.softmax(waves[:16] @ mix)
+    mix -= 0.5 * (attention - (distance[:16] == 1)) @ waves[:16]
+scores = waves @ mix
+
+for length in [16, 32, 64, 128]:
+    print(f"among {length:3} keys, the right one gets {posenc_lib.softmax(scores[:length])[1]:.0%} of the attention")
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+fig, ax = plots.figure("A score trained on short distances makes no promises about long ones", size=(8, 3.2))
+ax.axvspan(-1, 15.5, color="0.9", label="distances seen in training")
+ax.plot(distance, scores, ".-")
+ax.axhline(scores[1], color=plots.COLORS[1], linestyle="--", label="the score of the right key")
+ax.set(xlabel="distance back from the query", ylabel="score", xlim=(-1, 128))
+fig.legend(loc="outside lower center", ncols=2)
+plots.show(fig)
+
+# %% [markdown]
+# The right key scores just as it did. But training never asked about the far keys, so nothing holds their scores down when the waves come round again.
+#
+# ## The course on one screen
+#
+# Attention treats its input as a set: shuffle the tokens, and the outputs are only shuffled. Order has to be put in.
+#
+# | | Sinusoidal | Learned | RoPE | ALiBi |
+# |---|---|---|---|---|
+# | Does | adds sines and cosines of $p\,\omega_i$ | adds row $p$ of a table | turns pair $i$ by $p\,\omega_i$ | subtracts slope × distance |
+# | To | the embeddings | the embeddings | queries and keys | the scores |
+# | When | once | once | in every layer | in every layer |
+# | Position is | absolute | absolute | a signed offset | a distance |
+# | Parameters | none | positions × width | none | none |
+# | A longer text brings | unseen vectors | untrained rows, or none | unseen offsets | larger penalties |
+# | Watch out for | its size beside the tokens | the end of the table | the pair layout | its taste for near keys |
+#
+# - One idea runs through sinusoids and RoPE: **a pair of channels is a clock**, with speed $\omega_i = \text{base}^{-2i/d}$. Moving along the text turns it, so steps have one length, shifts are linear, and dot products see only offsets.
+# - Adding costs no width, but token and position then share channels, and neither may drown the other.
+# - **Defined** at a position does not mean **trained** for it. Measure.
+#
+# Next, six problems that push these ideas to their edges: [22.10 Exercises](22_10_exercises.ipynb).

@@ -1,0 +1,395 @@
+# %% [markdown]
+# # 22.10 Exercises
+#
+# You know how the encodings work in the middle of their range. These six problems go to the edges. How slow is the slowest wave? Can two positions ever get the same code? What happens where a table runs out, or when a channel has no partner?
+#
+# **You will** answer each of those, write one short proof, and finish by designing a RoPE of your own. The problems are independent, so take them in any order. If you are stuck, `hint("slow-cycle")` and the like give one step at a time.
+#
+# **Time:** about 90 minutes.
+
+# %% tags=["setup"]
+import numpy as np
+
+import posenc_lib
+from autograder import check, hint, judge
+
+np.set_printoptions(precision=4, suppress=True)
+
+# %% [markdown]
+# All six use the same frequencies. For width $d$, pair $i = 0, 1, \dots$ has $\omega_i = \text{base}^{-2i/d}$, and the sinusoidal encoding is
+#
+# $$\text{PE}(p, 2i) = \sin(p\,\omega_i), \qquad \text{PE}(p, 2i+1) = \cos(p\,\omega_i).$$
+#
+# The base is 10000 unless it is an argument.
+#
+# ## Problem 1: the fastest and the slowest
+#
+# Here are the first and the last pair of columns at $d = 64$, over positions 0 to 99.
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+waves = posenc_lib.sinusoidal(np.arange(100), 64)
+fig, axes = plots.figure("In 100 positions the first pair goes round and round, and the last hardly moves", 1, 2, size=(9, 3.3), sharey=True)
+for ax, column in zip(axes, [0, 62], strict=True):
+    ax.plot(waves[:, column], label=f"column {column} (sine)")
+    ax.plot(waves[:, column + 1], "--", label=f"column {column + 1} (cosine)")
+    ax.set(xlabel="position", ylim=(-1.1, 1.5), yticks=[-1, 0, 1])
+    ax.legend(ncols=2, loc="upper center")
+axes[0].set_ylabel("value")
+plots.show(fig)
+
+# %% [markdown] tags=["exercise:slow-cycle"]
+# The two lines on the right look flat, but they are waves like the others. How far would the plot have to run to show one whole cycle of them? Work it out from the formula. Your answer can be a Python expression.
+
+# %% tags=["answer:slow-cycle"]
+### BEGIN SOLUTION
+slow_cycle = 2 * np.pi * 10000 ** (62 / 64)
+### END SOLUTION
+
+# %% [markdown] tags=["exercise:slow-cycle-any"]
+# Now do the same for any width and any base. Take a moment over odd widths.
+
+# %% tags=["answer:slow-cycle-any"]
+def slowest_period(d_model, base):
+    ### BEGIN SOLUTION
+    last_pair = (d_model - 1) // 2
+    return 2 * np.pi * base ** (2 * last_pair / d_model)
+    ### END SOLUTION
+
+# %% [markdown]
+# **Predict:** starting from $d = 64$, to make that cycle ten times longer, would you widen the model or raise the base?
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+widths = 2 ** np.arange(2, 13)
+fig, ax = plots.figure("The base sets the longest cycle; width only brings it closer to 2π × base", size=(7.5, 3.4))
+for base, color, marker in zip([100_000, 10_000, 1000], plots.COLORS, "os^", strict=False):
+    periods = [2 * np.pi / posenc_lib.frequencies(d, base=base)[-1] for d in widths]
+    ax.loglog(widths, periods, marker=marker, markersize=4, color=color, label=f"base {base:,}")
+    ax.axhline(2 * np.pi * base, color=color, linestyle=":", linewidth=1)
+ax.set(xlabel="width d", ylabel="positions in the slowest cycle")
+ax.set_xticks(widths, widths)
+ax.set_xticks([], minor=True)
+ax.legend(loc="lower right", ncols=3)
+plots.show(fig)
+
+# %% [markdown]
+# Each curve flattens against its dotted line, at $2\pi \times \text{base}$. Past a few dozen channels, more width fills in the speeds between the fastest and the slowest, but hardly extends the range. To reach farther, raise the base.
+#
+# ## Problem 2: a dot product that forgets where it is
+#
+# Take two encodings three positions apart, and slide them along together.
+
+# %%
+def sliding_dot(p, k, d):
+    """PE(p) · PE(p + k) at width d. p may be an array."""
+    return np.sum(posenc_lib.sinusoidal(p, d) * posenc_lib.sinusoidal(p + k, d), axis=-1)
+
+
+for p in [0, 1, 50, 5000]:
+    print(f"d = 8: PE({p}) · PE({p + 3}) =".rjust(29), f"{sliding_dot(p, 3, 8):.4f}")
+
+# %% [markdown] tags=["exercise:offset-dot-product"]
+# Every entry of both vectors changed, and the dot product did not. So it must have a formula with no $p$ in it. Find that formula on paper, one pair of columns at a time, and then code it.
+
+# %% tags=["answer:offset-dot-product"]
+def similarity(k, d_model, base):
+    ### BEGIN SOLUTION
+    omega = base ** (-np.arange(0, d_model, 2) / d_model)
+    return np.cos(k * omega).sum()
+    ### END SOLUTION
+
+# %% [markdown]
+# ### Prove it
+#
+# A check can try a few values, and a proof covers them all. Show that for even $d$, $\text{PE}(p)\cdot\text{PE}(p+k)$ depends only on $k$. Name the identity that you use, and say where you need $d$ to be even. Plain text is as welcome as LaTeX.
+
+# %% [markdown] tags=["written:offset-proof:3"]
+# ### BEGIN SOLUTION
+# Because $d$ is even, the columns fall into $d/2$ complete pairs, each a sine and a cosine of the same frequency. Grouping the dot product by pairs,
+#
+# $$\text{PE}(p)\cdot\text{PE}(p+k) = \sum_{i=0}^{d/2-1} \Big[\sin(p\,\omega_i)\sin\big((p+k)\,\omega_i\big) + \cos(p\,\omega_i)\cos\big((p+k)\,\omega_i\big)\Big].$$
+#
+# The identity $\cos(a-b) = \cos a\cos b + \sin a\sin b$, with $a = (p+k)\,\omega_i$ and $b = p\,\omega_i$, turns each bracket into $\cos(k\,\omega_i)$. So the dot product is $\sum_i \cos(k\,\omega_i)$, in which $p$ does not appear.
+#
+# *Rubric: 1 point for grouping the sum into sine and cosine pairs; 1 point for the angle-difference identity (or a rotation or complex argument) leading to the sum of cosines; 1 point for saying that an even width gives every sine its cosine.*
+# ### END SOLUTION
+
+# %% [markdown]
+# The result is often quoted without the small print:
+#
+# > **Claim.** At every width, $\text{PE}(p)\cdot\text{PE}(p+k)$ depends only on $k$.
+#
+# **Predict** what the same experiment gives at $d = 7$.
+
+# %%
+for p in [0, 1, 50, 5000]:
+    print(f"d = 7: PE({p}) · PE({p + 3}) =".rjust(29), f"{sliding_dot(p, 3, 7):.4f}")
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+starts = np.arange(0, 20_001, 50)
+fig, ax = plots.figure("At an odd width, the dot product drifts with position", size=(7.5, 3))
+for d, style in [(8, "--"), (7, "-")]:
+    ax.plot(starts, sliding_dot(starts, 3, d), style, label=f"d = {d}")
+ax.set(xlabel="position p", ylabel="PE(p) · PE(p + 3)")
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+plots.show(fig)
+
+# %% [markdown]
+# The seventh column is a sine with no cosine. It adds $\sin(p\,\omega)\sin((p+k)\,\omega)$, and nothing cancels the $p$ in that. It is also the slowest column, so a test on the first fifty positions would hardly notice. Remember this for problem 6.
+#
+# ## Problem 3: the same offset, far away
+#
+# The sinusoidal encoding has that property only for the *bare* encodings. Add a word to each, and it is lost. RoPE promises it for any query and any key.
+
+# %% [markdown] tags=["exercise:rope-again"]
+# Test the promise on a RoPE of your own. Try to write it without looking back at 22.7: if you can say what happens to one pair, you can rebuild the rest.
+
+# %% tags=["answer:rope-again"]
+def rope(x, positions, base):
+    ### BEGIN SOLUTION
+    d = x.shape[1]
+    angles = np.outer(positions, base ** (-np.arange(0, d, 2) / d))
+    turned = (x[:, 0::2] + 1j * x[:, 1::2]) * np.exp(1j * angles)
+    return np.stack([turned.real, turned.imag], axis=-1).reshape(x.shape)
+    ### END SOLUTION
+
+# %%
+q = np.array([1, 0, 0.5, 0.5, 0.3, 0.7, 0.2, 0.8])
+k = np.array([0.8, 0.2, 0.6, 0.4, 0.5, 0.5, 0.1, 0.9])
+
+rope_passes = judge("rope-again", rope).status == "passed"
+print("Using your RoPE." if rope_passes else "Using the library's RoPE until yours passes.")
+for m, n in [(0, 3), (100, 103), (100, 104)]:
+    both, places = np.array([q, k]), np.array([m, n])
+    turned_q, turned_k = rope(both, places, 10000.0) if rope_passes else posenc_lib.rope(both, places)
+    print(f"query at {m:3}, key at {n:3}: score {np.dot(turned_q, turned_k):.4f}, query begins {np.array(turned_q[:2])}")
+
+# %% [markdown]
+# At position 100 the query is a different vector, and yet its score with the key three places on is the same. The third line is the control: change the offset, and the score does change. Without it, a "RoPE" that did nothing at all would pass this test.
+#
+# ## Problem 4: when do two positions collide?
+#
+# Shrink the encoding to $d = 2$. Only the fastest pair is left, so $\text{PE}(p) = (\sin p, \cos p)$: a point that walks round a circle, one radian at a time.
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+fig, axes = plots.figure("Each lap lands in the gaps left by the laps before", 1, 2, size=(7.5, 3.7), sharey=True)
+for ax, n in zip(axes, [13, 44], strict=True):
+    points = posenc_lib.sinusoidal(np.arange(n), 2)
+    ax.add_patch(plots.ring(1))
+    ax.scatter(*points.T, c=range(n), cmap=plots.SEQUENTIAL, vmax=44, zorder=2)
+    for p, point in enumerate(points):
+        ax.text(*1.17 * point, p, ha="center", va="center", fontsize=8)
+    ax.set(aspect="equal", xlim=(-1.35, 1.35), ylim=(-1.35, 1.35), xlabel="sin p", title=f"positions 0 to {n - 1}")
+axes[0].set_ylabel("cos p")
+plots.show(fig)
+
+# %% [markdown] tags=["exercise:exact-collision"]
+# The circle is filling up. Where would position 44 go?
+
+# %% tags=["answer:exact-collision"]
+### BEGIN SOLUTION
+exact_collision = "c"
+### END SOLUTION
+
+# %% [markdown]
+# A model does not compute exactly, so a near miss can be as bad as a hit. Two positions $k$ apart are unit vectors with an angle $k$ between them, so their dot product is $\cos k$, and
+#
+# $$\lVert \text{PE}(p+k) - \text{PE}(p) \rVert = \sqrt{2 - 2\cos k} = 2\,\big|\sin(k/2)\big| ,$$
+#
+# where the last step uses $1 - \cos k = 2\sin^2(k/2)$. Once again, $p$ has gone.
+
+# %% [markdown] tags=["exercise:first-collision"]
+# How far apart are the first two positions that come closer than a given tolerance? A plain loop is fine, if it uses the formula. Building two encodings at every step would make the longest search very slow.
+
+# %% tags=["answer:first-collision"]
+def first_collision(tolerance):
+    ### BEGIN SOLUTION
+    k = np.arange(1, 1001)
+    while True:
+        close = 2 * np.abs(np.sin(k / 2)) < tolerance
+        if close.any():
+            return int(k[close][0])
+        k += 1000
+    ### END SOLUTION
+
+# %% [markdown]
+# Let us list the record holders: each offset that comes closer than all those before it.
+
+# %%
+offsets = np.arange(1, 400_000)
+distances = 2 * np.abs(np.sin(offsets / 2))
+
+print("offset k   distance   turns n   k / 2n")
+for offset in offsets[distances == np.minimum.accumulate(distances)][1:]:
+    turns = round(offset / (2 * np.pi))
+    print(f"{offset:8,} {distances[offset - 1]:10.6f} {turns:9,}   {offset / (2 * turns):.10f}")
+
+# %% [markdown]
+# Look at the last column. A near miss means $k \approx 2\pi n$, so every record is a fraction close to $\pi$. Offset 44 is the schoolbook $22/7$. Offset 710 is $355/113$, which is so good that nothing beats it for a hundred thousand positions.
+#
+# One clock, then, soon nearly repeats itself. **Predict:** how much do more clocks help?
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+fig, ax = plots.figure("A near miss needs every pair to come round at once, so width keeps positions apart", size=(8, 3.4))
+for d, style in [(32, "-"), (8, "--"), (2, "-.")]:
+    gaps = np.linalg.norm(posenc_lib.sinusoidal(offsets[:100_000], d) - posenc_lib.sinusoidal(0, d), axis=1)
+    ax.loglog(offsets[:100_000], np.minimum.accumulate(gaps), style, drawstyle="steps-post", label=f"d = {d}")
+ax.set(xlabel="largest offset allowed", ylabel="smallest distance between\nany two encodings")
+ax.legend(loc="lower left")
+plots.show(fig)
+
+# %% [markdown]
+# At $d = 32$ the line is flat: in a hundred thousand positions, no two encodings are closer than next-door neighbours are.
+#
+# ## Problem 5: a table with a safety net
+#
+# A learned table fits itself to the data, but it ends. Sinusoids never end. Why not have both: 512 learned rows, and sinusoids from position 512 on?
+
+# %% [markdown] tags=["exercise:hybrid"]
+# Write that encoding, for a table of any size. Past the table, encode the true position: 512 gets $\text{PE}(512)$. You may use `posenc_lib.sinusoidal(positions, d, base=base)`.
+
+# %% tags=["answer:hybrid"]
+def hybrid(positions, table, base):
+    ### BEGIN SOLUTION
+    out = posenc_lib.sinusoidal(positions, table.shape[1], base=base)
+    learned = positions < len(table)
+    out[learned] = table[positions[learned]]
+    return out
+    ### END SOLUTION
+
+# %% [markdown]
+# It is defined everywhere. But do the two halves meet? Here is a table as it would be before training, filled with small random numbers.
+
+# %%
+table = posenc_lib.learned_table(512, 64)
+print(f"shape {table.shape}, standard deviation {table.std():.2f}")
+
+# %% [markdown] tags=["exercise:seam-jump"]
+# Measure the step across the seam, with your `hybrid` or with `posenc_lib.hybrid(positions, table)`. Guess first: how long is a sinusoidal encoding at $d = 64$?
+
+# %% tags=["answer:seam-jump"]
+### BEGIN SOLUTION
+seam_jump = np.linalg.norm(posenc_lib.sinusoidal(512, 64) - table[511])
+### END SOLUTION
+
+# %% [markdown]
+# Perhaps the table is only too small. Let us try two more: the same random rows stretched to the length of the sinusoids, and a table that starts as the sinusoids themselves, with those small random numbers added.
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+tables = {
+    "small and random": table,
+    "random, of matching length": table / np.linalg.norm(table, axis=1, keepdims=True) * np.sqrt(64 / 2),
+    "close to the sinusoids": table + posenc_lib.sinusoidal(np.arange(512), 64),
+}
+around = np.arange(500, 525)
+fig, axes = plots.figure("The seam vanishes only when the table agrees with the sinusoids", 1, 3, size=(9.5, 3.1), sharey=True)
+for ax, (name, rows) in zip(axes, tables.items(), strict=True):
+    steps = np.linalg.norm(posenc_lib.hybrid(around, rows) - posenc_lib.hybrid(around - 1, rows), axis=1)
+    bars = ax.bar(around, steps, color=np.where(around == 512, plots.COLORS[1], plots.COLORS[5]))
+    ax.set(title=name, xlabel="position p", xticks=[500, 512, 524])
+axes[0].set_ylabel("distance from p − 1 to p")
+axes[2].legend([bars[12]], ["the step across the seam"])
+plots.show(fig)
+
+# %% [markdown]
+# Matching the length makes the jump bigger, since the two vectors point in unrelated directions. And nothing in training pulls a table towards the sinusoids, if no training text reaches position 512. The model has then never seen anything like the vectors beyond the seam, which is why the hybrid of [22.8](22_08_comparing.ipynb) did no better there than untrained rows. The safety net turns an error message into a wrong answer.
+#
+# ## Problem 6: the odd channel out
+#
+# RoPE turns channels in pairs. What if there are seven? Here is what the library says.
+
+# %%
+try:
+    posenc_lib.rope(np.ones((1, 7)))
+except ValueError as error:
+    print(str(error).partition(". ")[0])  # the rest of the message would spoil the problem
+
+# %% [markdown] tags=["exercise:rope-odd"]
+# Raising an error is what most libraries do, and it is an honest response. Your task is a design that *works*. There is more than one, so the check does not compare your numbers with a model answer. It finds out what your design is, and tests that against the rules in the docstring.
+#
+# You may call your own `rope` from problem 3. Beware: the most tempting design is wrong.
+
+# %% tags=["answer:rope-odd"]
+def rope_odd(x, positions, base):
+    ### BEGIN SOLUTION
+    # The last channel stays still. It adds q[-1] * k[-1] to a score, whatever the positions.
+    width = x.shape[1] - 1
+    angles = np.outer(positions, base ** (-np.arange(0, width, 2) / width))
+    turned = (x[:, 0:width:2] + 1j * x[:, 1:width:2]) * np.exp(1j * angles)
+    out = x.astype(float)
+    out[:, 0:width:2], out[:, 1:width:2] = turned.real, turned.imag
+    return out
+    ### END SOLUTION
+
+# %% [markdown]
+# ### Four designs on trial
+#
+# Read on once you have tried your own. Here are four designs that people reach for, each put to the test of problem 3 on the first seven channels of `q` and `k`. **Predict:** which will keep the score the same as the pair moves along?
+
+# %%
+def padded(x, positions):
+    return posenc_lib.rope(np.pad(x, [(0, 0), (0, 1)]), positions)
+
+
+designs = {
+    "leave one channel still": lambda x, positions: posenc_lib.rope(x, positions, rotary_dim=6),
+    "pad with a zero": padded,
+    "pad, then cut back to 7": lambda x, positions: padded(x, positions)[:, :7],
+    "drop the last channel": lambda x, positions: posenc_lib.rope(x[:, :6], positions),
+}
+if judge("rope-odd", rope_odd).status == "passed":
+    designs["yours"] = lambda x, positions: rope_odd(x, positions, 10000.0)
+else:
+    print("Your design will join the table once it passes.\n")
+
+# %%
+def odd_score(design, m, n):
+    return np.dot(*design(np.array([q[:7], k[:7]]), np.array([m, n])))
+
+
+places = [(0, 0), (0, 3), (10, 13), (30, 33), (1000, 1003)]
+print(f"{'score at':24}", *(f"{place!s:>12}" for place in places))
+for name, design in designs.items():
+    print(f"{name:24}", *(f"{odd_score(design, *place):12.4f}" for place in places))
+print(f"{'q · k, with no RoPE':24} {q[:7] @ k[:7]:12.4f}")
+
+# %% [markdown]
+# The first two designs are sound. They disagree with each other, because they spread their frequencies over different widths, but each gives one score for one offset. Dropping the channel does that too. It fails in the first column: even at offset 0 the score is not $q \cdot k$, since part of the content has been thrown away.
+#
+# The third design is the treacherous one. It has the right shape, it is right at position 0, and it is still right to four decimals at position 30.
+
+# %% tags=["figure"]
+from posenc_lib import plots
+
+starts = np.unique(np.geomspace(1, 6000, 300).astype(int))
+fig, ax = plots.figure("Padding and cutting passes a short test, and fails a long one", size=(8, 3.2))
+for name, style in [("pad with a zero", "--"), ("pad, then cut back to 7", "-")]:
+    ax.semilogx(starts, [odd_score(designs[name], m, m + 3) for m in starts], style, label=name)
+ax.set(xlabel="query position, with the key three places later", ylabel="score")
+ax.ticklabel_format(axis="y", useOffset=False)
+ax.legend(loc="lower left")
+plots.show(fig)
+
+# %% [markdown]
+# The padded pair is the slowest, at a thousandth of a radian per step. As it turns, the seventh channel pours into the eighth, and the eighth is the one that gets cut off. What is left is a cosine with no sine: the lone column of problem 2, in a new disguise.
+#
+# ## What to remember
+#
+# - The base sets the slowest cycle, which is a little under $2\pi \times \text{base}$ in a wide model.
+# - Position cancels from a dot product only when every sine has its cosine.
+# - Sinusoidal encodings never repeat exactly. It is the many pairs that keep them from *nearly* repeating.
+# - Joining two encodings gives every position a vector, but not one that the model can read.
+# - Slow pairs hide bugs. Test positional code at positions in the thousands.
+#
+# That is the end of the main course. Four labs go further, in any order: [complex attention](lab_a_complex_attention.ipynb), [the bug clinic](lab_b_bug_clinic.ipynb), [long contexts](lab_c_long_context.ipynb) and [real models](lab_d_real_models.ipynb).
