@@ -31,12 +31,16 @@ def one_of(name: str, value: str, *options: str) -> str:
     return value
 
 
-def real_array(name: str, value: ArrayLike, min_axes: int = 0) -> Array:
-    """A floating array: floats keep their dtype, and integers become float64."""
+def rectangular(name: str, value: ArrayLike) -> Array:
     try:
-        array = np.asarray(value)
+        return np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must be rectangular, got rows of unequal length") from error
+
+
+def real_array(name: str, value: ArrayLike, min_axes: int = 0) -> Array:
+    """A floating array: floats keep their dtype, and integers become float64."""
+    array = rectangular(name, value)
     if array.dtype.kind not in "iuf":
         raise TypeError(f"{name} must hold real numbers, got dtype {array.dtype}")
     if array.ndim < min_axes:
@@ -49,6 +53,13 @@ def finite_float64(name: str, value: ArrayLike) -> Array:
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, got {array[~np.isfinite(array)][0]}")
     return array
+
+
+def number(name: str, value: float) -> float:
+    array = finite_float64(name, value)
+    if array.ndim:
+        raise ValueError(f"{name} must be one number, got shape {array.shape}")
+    return float(array)
 
 
 def broadcasts_to(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:

@@ -62,6 +62,8 @@ def check_attention_shapes(q: Array, k: Array, v: Array) -> None:
     came = f"got q {q.shape}, k {k.shape} and v {v.shape}"
     if q.shape[-1] != k.shape[-1] or k.shape[-2] != v.shape[-2]:
         raise ValueError(f"q and k need the same width, and k and v the same length; {came}")
+    if q.shape[-1] == 0:
+        raise ValueError(f"q and k need at least one channel; {came}")
     try:
         np.broadcast_shapes(q.shape[:-2], k.shape[:-2], v.shape[:-2])
     except ValueError:

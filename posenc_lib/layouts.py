@@ -6,12 +6,12 @@ from numpy.typing import ArrayLike
 from ._arguments import Array, count, one_of, real_array
 
 
-def rotary_width(d: int, rotary_dim: int | None) -> int:
+def rotary_width(d: int, rotary_dim: int | None, name: str = "x") -> int:
     """How many of the d channels are paired up."""
     if rotary_dim is None:
         if d % 2:
             raise ValueError(
-                f"x has odd width {d}, but channels turn in pairs. "
+                f"{name} has odd width {d}, but channels turn in pairs. "
                 f"Pass rotary_dim={d - 1} to leave the last channel as it is"
             )
         return d
@@ -55,5 +55,7 @@ def convert_projection(
     shape = real_array("weight", weight, min_axes=1).shape
     if shape[0] % count("n_heads", n_heads):
         raise ValueError(f"n_heads={n_heads} does not divide the rows of weight, shape {shape}")
-    rows = np.arange(shape[0]).reshape(n_heads, -1)
+    d = shape[0] // n_heads
+    rotary_dim = rotary_width(d, rotary_dim, "each head of weight")
+    rows = np.arange(shape[0]).reshape(n_heads, d)
     return np.asarray(weight)[convert_layout(rows, source, target, rotary_dim=rotary_dim).ravel()]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Array, count, positive, real_array
+from ._arguments import Array, count, positive, real_array, rectangular
 from .sinusoids import sinusoidal
 
 
@@ -14,7 +14,8 @@ def learned_table(max_positions: int, d_model: int, *, std: float = 0.02, seed: 
     (8, 4)
     """
     shape = count("max_positions", max_positions), count("d_model", d_model)
-    return np.random.default_rng(seed).normal(0, positive("std", std), shape)
+    rng = np.random.default_rng(count("seed", seed, minimum=0))
+    return rng.normal(0, positive("std", std), shape)
 
 
 def lookup(table: ArrayLike, positions: ArrayLike) -> Array:
@@ -70,7 +71,7 @@ def _table(table: ArrayLike) -> Array:
 
 
 def _rows(positions: ArrayLike, capacity: int | None = None) -> Array:
-    rows = np.asarray(positions)
+    rows = rectangular("positions", positions)
     if rows.size == 0:
         return rows.astype(int)
     if rows.dtype.kind not in "iu":

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Array, broadcasts_to, count
+from ._arguments import Array, broadcasts_to, count, rectangular
 
 
 def causal_mask(n_queries: int, n_keys: int | None = None) -> Array:
@@ -34,7 +34,7 @@ def additive_mask(mask: ArrayLike | None, shape: tuple[int, ...], name: str = "m
     """
     if mask is None:
         return np.zeros(())
-    mask = np.asarray(mask)
+    mask = rectangular(name, mask)
     if mask.dtype.kind not in "bf":
         raise ValueError(
             f"{name} of shape {mask.shape} has dtype {mask.dtype}, but scores of shape {shape} "
@@ -60,13 +60,16 @@ def combine_masks(
     array([[-inf, -inf],
            [-inf,   0.]])
     """
+    if len(shape) != 4:
+        raise ValueError(f"shape must be that of the scores, (B, H, Lq, Lk); got {shape}")
     mask = additive_mask(attn_mask, shape, "attn_mask")
     if key_padding_mask is None:
         return mask
     batch_and_keys = (shape[0], shape[-1])
-    if np.shape(key_padding_mask) != batch_and_keys:
+    key_padding_mask = rectangular("key_padding_mask", key_padding_mask)
+    if key_padding_mask.shape != batch_and_keys:
         raise ValueError(
-            f"key_padding_mask has shape {np.shape(key_padding_mask)}, "
+            f"key_padding_mask has shape {key_padding_mask.shape}, "
             f"but needs (batch, keys) = {batch_and_keys}"
         )
     padding = additive_mask(key_padding_mask, batch_and_keys, "key_padding_mask")

@@ -36,7 +36,9 @@ def rope(
     width = rotary_width(x.shape[-1], rotary_dim)
     first, second = pair_channels(layout, width)
     omega = _omega(width, base, frequencies)
-    turns = _phasors(token_positions(positions, x.shape), omega, np.result_type(x.dtype, np.complex64))
+    turns = _phasors(
+        token_positions(positions, x.shape), omega, np.result_type(x.dtype, np.complex64)
+    )
     if positive("attention_factor", attention_factor) != 1:
         turns *= attention_factor
 

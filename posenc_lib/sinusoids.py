@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Array, count, finite_float64, one_of, positive, real_array
+from ._arguments import Array, count, finite_float64, number, one_of, positive, real_array
 
 
 def frequencies(d_model: int, *, base: float = 10000.0) -> Array:
@@ -43,9 +43,7 @@ def shift_matrix(k: float, d_model: int, *, base: float = 10000.0) -> Array:
     >>> np.allclose(shift_matrix(3, 8) @ sinusoidal(5, 8), sinusoidal(8, 8))
     True
     """
-    if np.ndim(k):
-        raise ValueError(f"k must be one number, got shape {np.shape(k)}")
-    angles = finite_float64("k", k) * frequencies(d_model, base=base)
+    angles = number("k", k) * frequencies(d_model, base=base)
     if d_model % 2:
         raise ValueError(f"d_model must be even, as a lone sine cannot be shifted; got {d_model}")
     matrix = np.zeros((d_model, d_model))
@@ -65,6 +63,8 @@ def add_positions(
     """
     x = real_array("x", x, min_axes=2)
     length, d_model = x.shape[-2:]
+    if d_model == 0:
+        raise ValueError(f"x needs at least one channel, got shape {x.shape}")
     positions = count("offset", offset, minimum=0) + np.arange(length)
-    encoding = finite_float64("scale", scale) * sinusoidal(positions, d_model, base=base)
+    encoding = number("scale", scale) * sinusoidal(positions, d_model, base=base)
     return x + encoding.astype(x.dtype)
