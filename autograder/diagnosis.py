@@ -38,6 +38,8 @@ def diagnose_function(
 
     if wrong:
         failure = _explain(exercise, cases[wrong[0]], expected[wrong[0]], outcomes[wrong[0]])
+        if exercise.refusal and _is_refusal(outcomes[wrong[0]].error):
+            return replace(failure, advice=exercise.refusal.advice, mistake=exercise.refusal.name)
     elif exercise.verify and (flaw := exercise.verify(cases, outcomes)):
         failure = flaw
     else:

@@ -186,9 +186,10 @@ def test_other_faulty_designs_fail(answer):
     assert {judge("rope-odd", answer, seed).status for seed in range(5)} == {"failed"}
 
 
-def test_raising_an_error_is_called_common_and_a_design_is_asked_for():
+@pytest.mark.parametrize("error", [ValueError("odd width"), AssertionError(), IndexError(7)])
+def test_raising_an_error_is_called_common_and_a_design_is_asked_for(error):
     def refuses(x, positions, base):
-        raise ValueError("d must be even")
+        raise error
 
     verdict = judge("rope-odd", refuses)
     assert (verdict.status, verdict.mistake) == ("failed", "raises-error")

@@ -49,6 +49,7 @@ class Function(Computed):
     # Where several designs are right: takes the place of the comparison with `solution`.
     verify: Callable[[Sequence[Case], Sequence[Outcome]], Verdict | None] | None = None
     starter: Callable[..., Any] | None = None  # faulty code to repair, given in place of a stub
+    refusal: Mistake | None = None  # for an answer that refuses an input which it should handle
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -538,6 +538,7 @@ ROPE_ODD = Function(
     cases=odd_cases,
     solution=rope_odd,
     verify=verify_design,
+    refusal=REFUSES,
     mistakes=[
         Mistake("drops-channel", ADVICE["drops-channel"], lambda x, p, b: rope(x[:, :-1], p, b)),
         Mistake(
