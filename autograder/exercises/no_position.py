@@ -97,26 +97,26 @@ SOFTMAX = Function(
             lambda scores: _shares(_below_peak(scores, None), None),
         ),
         Mistake(
-            "global-sum-after-row-maximum",
+            "global-sum",
             "The shift is right, but you divide by the sum of the whole array. Each row needs "
             "its own sum.",
             lambda scores: _shares(_below_peak(scores), None),
         ),
         Mistake("axis-not-kept", f"Your maximum or sum {KEEPDIMS}", _loses_both_axes),
         Mistake(
-            "sum-axis-not-kept",
+            "axis-not-kept",
             f"Your sum {KEEPDIMS}",
             lambda scores: _below_peak(scores) / _below_peak(scores).sum(axis=-1),
         ),
         Mistake(
-            "maximum-axis-not-kept",
+            "axis-not-kept",
             f"Your maximum {KEEPDIMS}",
             lambda scores: _shares(np.exp(scores - scores.max(axis=-1))),
         ),
         Mistake(
             "shift-too-small",
             "Shifting is the right idea, but the mean or the minimum can leave a score far above "
-            "0, where exp overflows. Which shift leaves none above 0?",
+            "0, where exp overflows. Which shift leaves no score above 0?",
             lambda scores: _shares(np.exp(scores - scores.mean(axis=-1, keepdims=True))),
         ),
         Mistake(
@@ -186,13 +186,13 @@ ATTENTION_WEIGHTS = Function(
             lambda q, k: softmax(q @ k.T / q.shape[1]),
         ),
         Mistake(
-            "scaled-by-queries",
+            "scaled-by-length",
             "You divide by the root of the number of queries. d is the width of one vector, the "
             "last axis of `q`.",
             lambda q, k: softmax(q @ k.T / np.sqrt(len(q))),
         ),
         Mistake(
-            "scaled-by-keys",
+            "scaled-by-length",
             "You divide by the root of the number of keys. d is the width of one vector, the "
             "last axis of `k`.",
             lambda q, k: softmax(q @ k.T / np.sqrt(len(k))),

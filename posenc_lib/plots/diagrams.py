@@ -34,9 +34,9 @@ def entry_points() -> Figure:
         if x:
             ax.annotate("", (x - 0.33, 0), (x - 0.67, 0), arrowprops={"arrowstyle": "->"})
     for (stage, name, action), color in zip(SCHEMES, COLORS, strict=False):
-        x = stage + 0.48
+        gap = stage + 0.48
         arrow = {"arrowstyle": "-|>", "color": color, "linewidth": 2}
-        ax.annotate("", (x, -0.03), (x, -0.9), arrowprops=arrow)
-        ax.text(x, -0.95, name, ha="center", va="top", color=color, weight="bold")
-        ax.text(x, -1.2, action, ha="center", va="top", fontsize=9)
+        ax.annotate("", (gap, -0.03), (gap, -0.9), arrowprops=arrow)
+        ax.text(gap, -0.95, name, ha="center", va="top", color=color, weight="bold")
+        ax.text(gap, -1.2, action, ha="center", va="top", fontsize=9)
     return fig
