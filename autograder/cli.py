@@ -2,7 +2,9 @@
 
 import argparse
 import math
+import os
 import sys
+import sysconfig
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -28,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a Windows pipe has no ✓
+    # nbgrader calls `alembic`, and JupyterLab's terminal `posenc`, even if nothing was activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     try:
         return options.run(options)
     except (PosencError, OSError) as error:
@@ -113,7 +117,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SUBMISSIONS",
         nargs="?",
         type=Path,
-        help="a Canvas, Moodle or Blackboard zip, a folder of the same files, or a folder with a subfolder per student (default: COURSE/submitted)",
+        help="a Canvas, Moodle or Blackboard zip, a folder of the same files, or a folder with a "
+        "subfolder per student (default: COURSE/submitted)",
     )
     add("--force", action="store_true", help="grade unchanged notebooks again; manual marks stay")
     add("--jobs", type=_positive(int), metavar="N", help="notebooks at once (default: cores, to 8)")

@@ -19,9 +19,11 @@ def lab(options: Namespace) -> int:
     """Copy any missing notebooks to DIR, never overwriting one, and open JupyterLab there.
     Other options, such as --port and --no-browser, go to JupyterLab."""
     from .studying.lab import launch
+    from .studying.progress import refresh_start_page
     from .studying.workspace import fill_folder
 
     copied = fill_folder(options.folder, solutions=options.solutions)
+    refresh_start_page(options.folder)
     print(
         f"Your notebooks are in {options.folder} ({copied} new). Ctrl-C stops JupyterLab.",
         flush=True,

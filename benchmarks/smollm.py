@@ -1,4 +1,4 @@
-"""Time and memory of SmolLM2-135M on 256 tokens: python benchmarks/smollm.py [FOLDER]"""
+"""Time and memory of SmolLM2-135M on 256 tokens."""
 
 import argparse
 import resource
@@ -10,6 +10,8 @@ import numpy as np
 
 from posenc_lib.models import smollm
 from posenc_lib.models.downloads import Unavailable
+
+from .measuring import report
 
 TOKENS, REPEATS = 256, 5
 TARGET_SECONDS, TARGET_MB = 3.0, 1200
@@ -69,8 +71,7 @@ def main() -> None:
         ("forward pass / products", wall / bare_wall, None),
         ("peak memory, MB", peak_megabytes(), TARGET_MB),
     ]:
-        verdict = f"target {target:g}: {'met' if value < target else 'MISSED'}" if target else ""
-        print(f"{name:<30}{value:>8.2f}  {verdict}".rstrip())
+        report(name, value, at_most=target)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,54 @@
 import os
+import shutil
+import sysconfig
 
 # Tests run side by side, so a pool of BLAS threads in each would only get in the way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
+import pytest
+from filelock import FileLock
 from hypothesis import settings
+
+from tests.needs import require
 
 settings.register_profile("course", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("course")
+
+
+@pytest.fixture(scope="session")
+def new_course(tmp_path_factory, worker_id):
+    """Made once for all the processes of a run. Tests work on copies."""
+    from autograder.cli import main
+
+    base = tmp_path_factory.getbasetemp()
+    root = (base if worker_id == "master" else base.parent) / "course"
+    with FileLock(root.with_suffix(".lock")):
+        if not root.exists():
+            assert main(["init", str(root)]) == 0
+    return root
+
+
+@pytest.fixture
+def whole_course(new_course, tmp_path):
+    return shutil.copytree(new_course, tmp_path / "course")
+
+
+@pytest.fixture
+def course(whole_course):
+    """A course whose source/ holds 22.7 alone, which is quicker to open."""
+    for folder in (whole_course / "source").iterdir():
+        if folder.name != "22_07_rope":
+            shutil.rmtree(folder)
+    return whole_course
+
+
+@pytest.fixture(scope="session")
+def bubblewrap():
+    from autograder.errors import PosencError
+    from autograder.running.sandbox import Sandbox
+
+    try:
+        return Sandbox.find([])
+    except PosencError as error:
+        require(False, f"needs bubblewrap: {error}")

@@ -23,7 +23,8 @@ def build(names: Sequence[str] = ()) -> None:
         print(f"Building {source.stem}", flush=True)
         solved = solved_notebook(source)
         student = student_notebook(solved)
-        _run(solved, source.name)
+        if source.stem != course.START_PAGE:  # its output is about one learner's folder
+            _run(solved, source.name)
         for folder, notebook in ((course.SOLUTIONS, solved), (course.STUDENT_NOTEBOOKS, student)):
             nbformat.validate(notebook)
             text = nbformat.writes(notebook) + "\n"

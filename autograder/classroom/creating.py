@@ -44,8 +44,6 @@ def _fill(root: Path, course_id: str) -> None:
     (root / "exchange").chmod(0o777)  # nbgrader insists on this
     course = Course.open(root)
     for name in NOTEBOOKS:
-        if not (material.SOLUTIONS / f"{name}.ipynb").exists():
-            continue
         notebook = nbformat.read(material.SOLUTIONS / f"{name}.ipynb", as_version=4)
         metadata = nbformat.from_dict(notebook.metadata)
         ClearOutput().preprocess(notebook, {})
@@ -54,6 +52,6 @@ def _fill(root: Path, course_id: str) -> None:
         folder.mkdir(parents=True)
         nbformat.write(notebook, folder / f"{name}.ipynb")
     course.layout.assignment_id = "*"
-    converter = GenerateAssignment(coursedir=course.layout, config=course.config)
-    converter.log.setLevel(logging.ERROR)
-    converter.start()
+    log = logging.getLogger(__name__)
+    log.setLevel(logging.ERROR)
+    GenerateAssignment(coursedir=course.layout, config=course.config, log=log).start()

@@ -27,7 +27,7 @@ def file_submissions(course: Course, source: Path) -> Filed:
     shutil.rmtree(scratch, ignore_errors=True)  # a killed run leaves it behind
     scratch.mkdir(parents=True)
     try:
-        intake = read_submissions(source, scratch)
+        intake = read_submissions(source, scratch, assignments=set(course.assignments.values()))
         by_student: dict[str, list[Upload]] = defaultdict(list)
         for upload in intake.uploads:
             by_student[upload.student].append(upload)
@@ -67,9 +67,9 @@ def _file(place: Place, chosen: Chosen, helpers: list[Upload], layout: str) -> N
     receipt = Receipt(
         hashlib.sha256(content).hexdigest(), list(upload.attempt), layout, chosen.notes
     )
-    if target.exists() and layout == before.layout and layout in STATE_THEIR_ATTEMPTS:
-        if receipt.attempt < before.attempt:
-            return  # an older download, after a newer one
+    comparable = layout == before.layout and layout in STATE_THEIR_ATTEMPTS
+    if target.exists() and comparable and receipt.attempt < before.attempt:
+        return  # an older download, after a newer one
     # The same upload again leaves the file alone, since the instructor may have repaired it.
     if not (target.exists() and receipt.digest == before.digest):
         _put(place, target, content)

@@ -64,13 +64,12 @@ class Book:
         for slot in (slot for slot in template.slots if slot.grade_id):
             name, kind = slot.grade_id, slot.released.kind
             if slot.role in ("answer", "written") and name not in answers:
-                notebook.solution_cells.append(api.SolutionCell(name=name))
+                self.db.add(api.SolutionCell(name=name, notebook=notebook))
             if slot in template.graded:
                 if name not in graded:
-                    cells = notebook.task_cells if slot.role == "task" else notebook.grade_cells
                     cell_class = api.TaskCell if slot.role == "task" else api.GradeCell
-                    graded[name] = cell_class(name=name, cell_type=kind, max_score=slot.points)
-                    cells.append(graded[name])
+                    graded[name] = cell_class(name=name, cell_type=kind, notebook=notebook)
+                    self.db.add(graded[name])
                 graded.pop(name).max_score = slot.points
             if name not in sources:
                 text = slot.source if slot.role == "test" else slot.node.source

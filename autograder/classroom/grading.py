@@ -3,9 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
@@ -46,7 +47,7 @@ def grade_course(
 ) -> Summary:
     course = Course.open(root)
     with course.locked(), course.gradebook() as gradebook:
-        private = [course.root, *filter(None, [submissions])]
+        private = [course.root, submissions] if submissions else [course.root]
         setting = Setting(limits or Limits(), Sandbox.find(private) if confined else None)
         grader, book = Grader(course, setting, force), Book(course, gradebook)
         book.follow_source()
@@ -76,17 +77,17 @@ def _cores() -> int:
 
 
 def _grade_all(grader: Grader, everyone: Sequence[str], jobs: int) -> Iterator[Graded]:
-    """Results in order, with only a few in hand at a time so that memory stays flat."""
-    pending: deque[Future[Graded]] = deque()
+    """Results in order, with only a few students in hand at a time so that memory stays flat."""
     pool = ThreadPoolExecutor(jobs)
+    queued = (
+        [pool.submit(grader.grade, work) for work in submissions_of(grader.course, student)]
+        for student in everyone
+    )
     try:
-        for student in tqdm(everyone, "Grading", unit=" students"):
-            for submission in submissions_of(grader.course, student):
-                pending.append(pool.submit(grader.grade, submission))
-                while pending and (len(pending) > 4 * jobs or pending[0].done()):
-                    yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        in_hand = deque(islice(queued, 2 * jobs))
+        for _ in tqdm(everyone, "Grading", unit=" students"):
+            in_hand.extend(islice(queued, 1))
+            yield from (future.result() for future in in_hand.popleft())
     finally:
         grader.setting.cancelled.set()
         pool.shutdown(cancel_futures=True)

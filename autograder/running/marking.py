@@ -185,7 +185,7 @@ class _Marker:
         return Result(Verdict("passed", "That is right."), slot.points)
 
     def _with_cause(self, slot: Slot, result: Result) -> Result:
-        """Put a failure down to the answer's cell, where that did not finish or was never touched."""
+        """Put a failure down to the answer's cell, if that stopped early or was never touched."""
         if result.limit:
             self._note(f"The answer to {slot.grade_id} {result.limit}.")
         if result.verdict.status == "passed" or result.limit:

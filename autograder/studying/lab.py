@@ -20,10 +20,6 @@ def launch(folder: Path, options: Sequence[str]) -> None:
     arguments = [f"--{key}={value}" for key, value in defaults.items() if key not in given]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and not re.search("allow[-_]root", given):
         arguments.append("--allow-root")  # as in a container, where there is no other user
-    # So that `posenc` works in JupyterLab's terminal, even if the environment was never activated.
-    os.environ["PATH"] = os.pathsep.join(
-        [str(Path(sys.executable).parent), os.environ.get("PATH", "")]
-    )
     os.chdir(folder)
     sys.argv = ["jupyter-lab", *arguments, *options]
     LabApp.launch_instance()

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
+import nbformat
+
+from .. import course
 from ..display import COLORS, SIGNS
 from ..exercises import NOTEBOOKS, exercises_of
+from ..files import write_whole
 from ..running.reading import Cell, Unreadable, joined, read_cells
 from ..verdict import HEADLINES
 
@@ -22,7 +26,8 @@ class Progress:
     def _repr_html_(self) -> str:
         rows = "".join(
             f'<tr><td style="text-align: left"><a href="{name}.ipynb">{name}</a></td>'
-            f'<td style="text-align: left">{_signs(found)}</td><td>{escape(_count(found))}</td></tr>'
+            f'<td style="text-align: left">{_signs(found)}</td>'
+            f"<td>{escape(_count(found))}</td></tr>"
             for name, found in self.notebooks.items()
         )
         key = " &nbsp; ".join(f"{SIGNS[s]} {headline.lower()}" for s, headline in HEADLINES.items())
@@ -31,6 +36,22 @@ class Progress:
 
 def progress(folder: Path | str = ".") -> Progress:
     return Progress({name: _statuses(Path(folder) / f"{name}.ipynb") for name in NOTEBOOKS})
+
+
+def refresh_start_page(folder: Path) -> None:
+    """Fill in the page's table before it opens, unless the learner has made the page their own."""
+    name = f"{course.START_PAGE}.ipynb"
+    try:
+        sources = [cell.source.strip() for cell in read_cells(folder / name)]
+    except Unreadable:
+        return
+    page = nbformat.read(course.STUDENT_NOTEBOOKS / name, as_version=4)
+    if list(filter(None, sources)) == [cell.source.strip() for cell in page.cells]:
+        table = progress(folder)
+        data = {"text/html": table._repr_html_(), "text/plain": repr(table)}
+        [cell] = (cell for cell in page.cells if cell.source.endswith("progress()"))
+        cell.outputs = [nbformat.v4.new_output("display_data", data)]
+        write_whole(folder / name, nbformat.writes(page) + "\n")
 
 
 def _statuses(path: Path) -> dict[str, str] | str:

@@ -1,0 +1,71 @@
+"""The time and memory of each solved notebook in a new kernel, and the time of every check."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from subprocess import DEVNULL
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient import NotebookClient
+
+from autograder import course, judge
+from autograder.exercises import NOTEBOOKS, exercises_of
+from autograder.exercises.kinds import AnyExercise
+from autograder.judging import assess, cases_for
+from autograder.outcome import observe
+from posenc_lib.plots import difference
+from posenc_lib.plots.style import picture
+
+from .measuring import report
+from .synthetic import cell_of, solved
+
+PEAK_MEMORY = """import resource, sys
+print(resource.getrusage(0).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)"""
+
+
+def seconds(job: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    job()
+    return time.perf_counter() - started
+
+
+def run_notebook(name: str) -> None:
+    notebook = nbformat.read(course.SOLUTIONS / f"{name}.ipynb", as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(PEAK_MEMORY))
+    with TemporaryDirectory() as folder:
+        client = NotebookClient(notebook, resources={"metadata": {"path": folder}})
+        elapsed = seconds(partial(client.execute, stderr=DEVNULL))
+    report(f"{name}, s", elapsed, at_most=45 if name == "22_08_comparing" else 15)
+    report(f"{name}, MB", float(notebook.cells[-1].outputs[0].text), at_most=1000)
+
+
+def judge_mistake(exercise: AnyExercise, answer: object) -> None:
+    cases = cases_for(exercise, 0)
+    assess(exercise, cases, observe(answer, cases, watch=False))
+
+
+def time_checks() -> None:
+    right, wrong = {}, {}
+    for name in NOTEBOOKS:
+        notebook, names = solved(name), {"__name__": "__main__"}
+        exec(notebook["cells"][1]["source"], names)
+        for exercise in exercises_of(name):
+            exec(cell_of(notebook, f"{exercise.id}-answer")["source"], names)
+            assert judge(exercise.id, names[exercise.name]).status == "passed", exercise.id
+            right[exercise.id] = seconds(partial(judge, exercise.id, names[exercise.name]))
+            jobs = [partial(judge_mistake, exercise, m.answer) for m in exercise.mistakes]
+            wrong[exercise.id] = max(map(seconds, jobs))
+    for kind, times in (("model answer", right), ("known mistake", wrong)):
+        slowest = max(times, key=times.__getitem__)
+        report(f"slowest check of a {kind} ({slowest}), s", times[slowest], at_most=0.2)
+    arrays = judge("rope", lambda x, positions, base: x).arrays
+    assert arrays
+    drawings = [seconds(lambda: picture(difference(*arrays))) for _ in range(5)]
+    report("the drawing that follows a failed check, s", sorted(drawings)[2], at_most=0.2)
+
+
+if __name__ == "__main__":
+    time_checks()
+    for notebook_name in NOTEBOOKS:
+        run_notebook(notebook_name)

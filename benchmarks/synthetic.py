@@ -1,0 +1,99 @@
+"""Synthetic submissions, for the benchmarks and the tests."""
+
+import copy
+import json
+import random
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import numpy as np
+
+from autograder import course
+from autograder.exercises import exercises_of
+from autograder.exercises.kinds import AnyExercise, Function
+from autograder.preprocessors import student_notebook
+
+Notebook = dict[str, Any]
+
+# Slips of the kind that learners make, as edits to a model answer.
+SLIPS = [
+    ("np.sin(", "-np.sin("),
+    ("base ** (", "10000 ** ("),
+    ("base=base", "base=10000"),
+    ("-np.arange", "np.arange"),
+    ("1j", "-1j"),
+    ("axis=-1", "axis=0"),
+    ("    return ", "    "),
+]
+
+
+@cache
+def _versions(name: str) -> tuple[str, dict[str, str]]:
+    """Made from solutions/, since a learner may have worked in notebooks/."""
+    solved = nbformat.read(course.SOLUTIONS / f"{name}.ipynb", as_version=4)
+    answers = {
+        cell.id: "\n".join(line for line in cell.source.splitlines() if " SOLUTION" not in line)
+        for cell in solved.cells
+        if cell.metadata.get("nbgrader", {}).get("solution")
+    }
+    return json.dumps(student_notebook(solved)), answers
+
+
+def untouched(name: str) -> Notebook:
+    return json.loads(_versions(name)[0])
+
+
+def solved(name: str) -> Notebook:
+    return answered(untouched(name), _versions(name)[1])
+
+
+def cell_of(notebook: Notebook, cell_id: str) -> dict[str, Any]:
+    return next(cell for cell in notebook["cells"] if cell["id"] == cell_id)
+
+
+def answered(notebook: Notebook, sources: dict[str, str]) -> Notebook:
+    notebook = copy.deepcopy(notebook)
+    for cell_id, source in sources.items():
+        cell_of(notebook, cell_id)["source"] = source
+    return notebook
+
+
+def mixed(name: str, ability: float, rng: random.Random) -> Notebook:
+    """Each answer is right with probability `ability`; the rest are wrong, or left alone."""
+    answers = dict(_versions(name)[1])
+    for exercise in exercises_of(name):
+        cell_id, luck = f"{exercise.id}-answer", rng.random()
+        if luck > ability + 0.7 * (1 - ability):
+            del answers[cell_id]
+        elif luck > ability:
+            answers[cell_id] = _slip(exercise, answers[cell_id], rng)
+    return answered(untouched(name), answers)
+
+
+def _slip(exercise: AnyExercise, right: str, rng: random.Random) -> str:
+    if isinstance(exercise, Function):
+        return right.replace(*rng.choice([slip for slip in SLIPS if slip[0] in right]))
+    wrong = rng.choice(list(exercise.mistakes)).answer
+    plain = json.loads(json.dumps(wrong, default=lambda value: np.asarray(value).tolist()))
+    return f"{exercise.name} = {plain!r}"
+
+
+def save(notebook: Notebook, path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(notebook, indent=1), encoding="utf-8")
+    return path
+
+
+def submit(root: Path, student: str, name: str, notebook: Notebook) -> Path:
+    return save(notebook, root / "submitted" / student / name / f"{name}.ipynb")
+
+
+def submit_class(root: Path, size: int, names: Iterable[str]) -> None:
+    for name in names:
+        for number in range(size):
+            rng = random.Random(f"{name}:{number}")
+            notebook = mixed(name, random.Random(number).uniform(0.3, 1), rng)
+            submit(root, f"synthetic{number:03}", name, notebook)

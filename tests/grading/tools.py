@@ -1,0 +1,100 @@
+import csv
+import json
+from functools import cache
+
+from nbgrader.api import Gradebook
+
+from autograder import course as material
+from autograder.cli import main
+from autograder.running.limits import Limits
+from autograder.running.marking import mark
+from autograder.running.process import Setting
+from autograder.running.reading import to_cell
+from autograder.running.template import Template
+from benchmarks.synthetic import answered, cell_of, solved
+
+ROPE = "22_07_rope"
+POINTS = {
+    "rotate-pair": 1,
+    "rope": 4,
+    "rope-complex": 2,
+    "convert-layout": 2,
+    "rope-attention": 2,
+}
+TOTAL = sum(POINTS.values())
+WRITTEN = "values-not-rotated"
+RIGHT_ROPE = """def rope(x, positions, base):
+    d = x.shape[1]
+    turns = np.exp(1j * np.outer(positions, base ** (-np.arange(0, d, 2) / d)))
+    return (x.view(complex) * turns).view(float)"""
+CLOCKWISE_ROPE = RIGHT_ROPE.replace("1j", "-1j")
+
+
+def with_rope(source):
+    return answered(solved(ROPE), {"rope-answer": source})
+
+
+def rope_that(statements):
+    """A notebook whose RoPE is right, provided that these statements let it get that far."""
+    body = "".join(f"    {line}\n" for line in statements.splitlines())
+    return with_rope(RIGHT_ROPE.replace(":\n", f":\n{body}", 1))
+
+
+def new_cell(source, kind="code"):
+    extras = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return {"cell_type": kind, "id": "new", "metadata": {}, "source": source, **extras}
+
+
+def index_of(notebook, cell_id):
+    return notebook["cells"].index(cell_of(notebook, cell_id))
+
+
+@cache
+def template(name=ROPE):
+    return Template.read(material.SOLUTIONS / f"{name}.ipynb")
+
+
+def run(notebook, name=ROPE, sandbox=None, skip=True, **limits):
+    cells = [to_cell(cell) for cell in notebook["cells"]]
+    return mark(cells, template(name), Setting(Limits(**limits), sandbox), skip=skip)
+
+
+def points(marked):
+    return {slot.grade_id: result.points for slot, result in marked.results.items()}
+
+
+def verdict(marked, grade_id="rope"):
+    return next(r.verdict for slot, r in marked.results.items() if slot.grade_id == grade_id)
+
+
+def grade(course, *arguments):
+    """Without the sandbox, so that these tests run everywhere. test_contained.py has it on."""
+    assert main(["grade", str(course), *map(str, arguments), "--no-sandbox"]) == 0
+    return rows(course)
+
+
+def rows(course, name=ROPE):
+    with open(course / "grades.csv", encoding="utf-8", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file) if row["notebook"] == name}
+
+
+def gradebook(course):
+    return Gradebook(f"sqlite:///{course / 'gradebook.db'}", "course")
+
+
+def auto_scores(course):
+    with gradebook(course) as book:
+        return {
+            (student.id, notebook.name, grade.name): grade.auto_score
+            for student in book.students
+            for submission in student.submissions
+            for notebook in submission.notebooks
+            for grade in notebook.grades
+        }
+
+
+def edit_source(course, change):
+    path = course / "source" / ROPE / f"{ROPE}.ipynb"
+    notebook = json.loads(path.read_text(encoding="utf-8"))
+    change(notebook)
+    path.write_text(json.dumps(notebook), encoding="utf-8")
