@@ -40,6 +40,7 @@ def _softmax_in_place(scores: ndarray) -> ndarray:
     return softmax(scores)
 
 
+SECOND_AXIS = "`axis=1` is the last axis only for a matrix. `axis=-1` is the last for any array."
 KEEPDIMS = (
     "has lost its last axis, so NumPy lines it up with the columns and not with the rows. "
     "`keepdims=True` keeps that axis, with length 1."
@@ -79,11 +80,8 @@ SOFTMAX = Function(
             "`axis=-1`.",
             lambda scores: _shares(_below_peak(scores, 0), 0),
         ),
-        Mistake(
-            "second-axis",
-            "`axis=1` is the last axis only for a matrix. `axis=-1` is the last for any array.",
-            lambda scores: _shares(_below_peak(scores, 1), 1),
-        ),
+        Mistake("second-axis", SECOND_AXIS, lambda scores: _shares(_below_peak(scores, 1), 1)),
+        Mistake("second-axis", SECOND_AXIS, lambda scores: _shares(np.exp(scores), 1)),
         Mistake(
             "global-maximum",
             "You subtract the largest score of the whole array. A row far below it then "
@@ -112,6 +110,11 @@ SOFTMAX = Function(
             "axis-not-kept",
             f"Your maximum {KEEPDIMS}",
             lambda scores: _shares(np.exp(scores - scores.max(axis=-1))),
+        ),
+        Mistake(
+            "axis-not-kept",
+            f"Your sum {KEEPDIMS}",
+            lambda scores: np.exp(scores) / np.exp(scores).sum(axis=-1),
         ),
         Mistake(
             "shift-too-small",

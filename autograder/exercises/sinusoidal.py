@@ -101,7 +101,7 @@ def sinusoidal(positions: ndarray, d_model: int, base: float) -> ndarray:
 def _sinusoidal_cases(rng: Generator) -> list[Case]:
     return [
         (np.array([rng.integers(5, 10), 2]), 4, 100.0),
-        (rng.permutation(np.arange(3, 30))[:2], 3, 100.0),
+        (rng.permutation(np.arange(3, 30))[:2], 5, 100.0),  # at 3, a lone pair would broadcast
         (np.arange(3), 8, 10000.0),
         (rng.permutation(np.arange(3, 30))[:4], 6, other_base(rng)),
         (far_positions(rng, 5), 7, 10000.0),
