@@ -24,8 +24,8 @@ def _relative_cases(rng: Generator) -> list[Case]:
     def by_offset(length: int) -> ndarray:
         return rng.choice(np.arange(-99, 100), 2 * length, replace=False)[_offsets(length)] / 100
 
-    def nudged(scores: ndarray, row: int, column: int) -> ndarray:
-        scores[row, column] += 0.5
+    def nudged(scores: ndarray, row: int, column: int, by: float = 0.5) -> ndarray:
+        scores[row, column] += by
         return scores
 
     place = values(rng, 3).cumsum() + [0, 2, 4]
@@ -33,18 +33,29 @@ def _relative_cases(rng: Generator) -> list[Case]:
     large = [
         by_offset(6) + 1e-12 * rng.normal(size=(6, 6)),
         nudged(by_offset(5), 4, 1),
-        nudged(by_offset(5), 1, 4),
+        nudged(by_offset(5), 1, 4, by=-0.5),
         nudged(by_offset(6), 5, 5),
+        nudged(by_offset(4), 0, 0),
         nudged(by_offset(7), 3, 4),
         by_offset(4)[::-1].copy(),
         by_offset(8),
     ]
-    return [(group[i],) for group in (small, large) for i in rng.permutation(len(group))]
+    subtle = [nudged(by_offset(7), 4, 2, by=0.02), by_offset(7)]
+    return [(group[i],) for group in (small, large, subtle) for i in rng.permutation(len(group))]
 
 
 def _diagonals_constant(scores: ndarray, offsets: range) -> bool:
     return all(np.ptp(np.diagonal(scores, offset)) < 1e-6 for offset in offsets)
 
+
+def _steps(scores: ndarray) -> ndarray:
+    return scores[1:, 1:] - scores[:-1, :-1]
+
+
+NO_ABS = (
+    "A large negative difference passes your test, since it is less than the tolerance. "
+    "Compare the size of each difference, whatever its sign."
+)
 
 IS_RELATIVE = Function(
     id="is-relative",
@@ -106,16 +117,60 @@ IS_RELATIVE = Function(
             "move in opposite directions.",
             lambda scores: is_relative(scores[::-1]),
         ),
+        Mistake("signed-difference", NO_ABS, lambda scores: _steps(scores).max() < 1e-6),
+        Mistake("signed-difference", NO_ABS, lambda scores: _steps(scores).min() > -1e-6),
+        Mistake(
+            "tolerance-too-wide",
+            "A single score that is out by 0.02 gets past you. Allow for rounding and no more, "
+            "and mind that a mean or a variance makes one difference look smaller than it is.",
+            lambda scores: np.abs(_steps(scores)).max() < 0.1,
+        ),
+        Mistake(
+            "first-rows-only",
+            "You compare only the first two rows. Is there a `return True` inside your loop?",
+            lambda scores: is_relative(scores[:2]),
+        ),
+        Mistake(
+            "stops-early",
+            "You never look at the last row and column. Check where your ranges end.",
+            lambda scores: is_relative(scores[:-1, :-1]),
+        ),
+        Mistake(
+            "one-match-suffices",
+            "You say True as soon as some entry equals its neighbour on the diagonal. All of them "
+            "must.",
+            lambda scores: np.isclose(_steps(scores), 0).any(),
+        ),
+        Mistake(
+            "never-true",
+            "You say False even when every diagonal is constant. Are you comparing entries from "
+            "different diagonals? `np.roll` does that, since it wraps round the edges.",
+            lambda scores: False,
+        ),
+        Mistake(
+            "inverted",
+            "Your answers are the wrong way round. True is for scores that are relative.",
+            lambda scores: not is_relative(scores),
+        ),
+        Mistake(
+            "one-answer-per-entry",
+            "You return a True or False for each entry. Reduce them to one: are they all True?",
+            lambda scores: np.isclose(_steps(scores), 0),
+        ),
     ],
 )
 
 
 def causal_alibi(slopes: ndarray, length: int) -> ndarray:
-    return _hide_future(slopes[:, None, None] * _offsets(length))
+    return _hide_future(_unmasked(slopes, length))
 
 
 def _hide_future(bias: ndarray, fill: float = -np.inf) -> ndarray:
     return np.where(posenc_lib.causal_mask(bias.shape[-1]), fill, bias)
+
+
+def _unmasked(slopes: ndarray, length: int) -> ndarray:
+    return slopes[:, None, None] * _offsets(length)
 
 
 ALIBI_BIAS = Function(
@@ -154,7 +209,7 @@ ALIBI_BIAS = Function(
             "future-rewarded",
             "Where the key is in the future, m - n is negative and your penalty becomes a bonus. "
             "Those entries need -inf.",
-            lambda slopes, length: slopes[:, None, None] * _offsets(length),
+            _unmasked,
         ),
         Mistake(
             "future-zero",
@@ -172,6 +227,35 @@ ALIBI_BIAS = Function(
             "The diagonal is -inf, so the first token has nothing to attend to. A token may see "
             "itself, at no penalty.",
             lambda slopes, n: np.where(np.eye(n, dtype=bool), -np.inf, causal_alibi(slopes, n)),
+        ),
+        Mistake(
+            "bool-added",
+            "`posenc_lib.causal_mask` holds True and False, so adding it gives each future key a "
+            "bonus of 1. Put -inf where it is True.",
+            lambda slopes, n: _unmasked(slopes, n) + posenc_lib.causal_mask(n),
+        ),
+        Mistake(
+            "zero-times-infinity",
+            "You multiply the mask by -inf. Where it is False that is 0 times infinity, which is "
+            "NaN. Choose between the bias and -inf without multiplying.",
+            lambda slopes, n: _unmasked(slopes, n) + posenc_lib.causal_mask(n) * -np.inf,
+        ),
+        Mistake(
+            "mask-inverted",
+            "You hide the keys that should be seen. `posenc_lib.causal_mask` is True where a key "
+            "is blocked.",
+            lambda slopes, n: np.where(posenc_lib.causal_mask(n), _unmasked(slopes, n), -np.inf),
+        ),
+        Mistake(
+            "plus-infinity",
+            "Future keys get +inf. If you put in -inf and then multiply by a negative number, the "
+            "sign flips. Hide the future last.",
+            lambda slopes, length: _hide_future(_unmasked(slopes, length), np.inf),
+        ),
+        Mistake(
+            "finite-block",
+            "You hide the future with -1e9. Use -inf, which no score can outweigh.",
+            lambda slopes, length: _hide_future(_unmasked(slopes, length), -1e9),
         ),
     ],
     allowed=[posenc_lib.causal_mask],
@@ -191,6 +275,16 @@ def _guess_cases(rng: Generator) -> list[Case]:
         cases.append((guesses, tokens, trained))
     return cases
 
+
+def _n_right(guesses: ndarray, tokens: ndarray, training_length: int) -> int:
+    return np.sum(guesses[:, training_length:] == tokens[:, training_length - 1 : -1])
+
+
+NEXT_TOKEN = "You compare each guess with the token after it. The task is to name the one before."
+WRONG_TOTAL = (
+    "You count the right guesses correctly, but {} Divide by the number of guesses that you "
+    "scored, over all the sequences."
+)
 
 ACCURACY_BEYOND = Function(
     id="accuracy-beyond",
@@ -239,6 +333,47 @@ ACCURACY_BEYOND = Function(
             "percentage",
             "That is a percentage. Return a share between 0 and 1.",
             lambda guesses, tokens, trained: 100 * accuracy_beyond(guesses, tokens, trained),
+        ),
+        Mistake(
+            "next-token",
+            NEXT_TOKEN,
+            lambda guesses, tokens, n: np.mean(guesses[:, n - 1 : -1] == tokens[:, n:]),
+        ),
+        Mistake(
+            "next-token",
+            NEXT_TOKEN,
+            lambda guesses, tokens, n: np.mean(guesses[:, n:-1] == tokens[:, n + 1 :]),
+        ),
+        Mistake(
+            "count",
+            WRONG_TOTAL.format("return the count itself."),
+            _n_right,
+        ),
+        Mistake(
+            "wrong-total",
+            WRONG_TOTAL.format("divide by all B * L positions."),
+            lambda guesses, tokens, n: _n_right(guesses, tokens, n) / guesses.size,
+        ),
+        Mistake(
+            "wrong-total",
+            WRONG_TOTAL.format("divide by the new positions of one sequence."),
+            lambda guesses, tokens, n: len(tokens) * accuracy_beyond(guesses, tokens, n),
+        ),
+        Mistake(
+            "first-sequence-only",
+            "You score only the first sequence. Take the share over all B of them.",
+            lambda guesses, tokens, n: accuracy_beyond(guesses[:1], tokens[:1], n),
+        ),
+        Mistake(
+            "one-share-per-sequence",
+            "You return a share for each sequence. Return one number for them all.",
+            lambda guesses, tokens, n: np.mean(guesses[:, n:] == tokens[:, n - 1 : -1], axis=1),
+        ),
+        Mistake(
+            "cut-before-shifting",
+            "You cut the tokens and then roll them, so the first new guess meets the last token "
+            "of the sequence. Its right answer lies just inside the training length.",
+            lambda guesses, tokens, n: np.mean(guesses[:, n:] == np.roll(tokens[:, n:], 1, axis=1)),
         ),
     ],
 )

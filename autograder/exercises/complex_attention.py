@@ -10,6 +10,7 @@ from numpy.random import Generator
 import posenc_lib
 
 from ..outcome import Case
+from ..verdict import Verdict, failed
 from .inputs import values
 from .kinds import Choice, Function, Mistake, Option, Value
 
@@ -64,7 +65,7 @@ SCORES = Function(
         Mistake("no-conjugate", NO_CONJUGATE, lambda q, k: complex_scores(q, k.conj())),
         Mistake("queries-conjugated", WRONG_CONJUGATE, lambda q, k: complex_scores(q, k).conj()),
         Mistake(
-            "real-part-only",
+            "imaginary-part-dropped",
             "These are the real parts of the scores. Keep the imaginary parts too; storing a "
             "complex number in an array of floats silently drops them.",
             lambda q, k: complex_scores(q, k).real,
@@ -79,6 +80,28 @@ SCORES = Function(
             "transposed",
             "Your rows are keys and your columns are queries. It should be the other way round.",
             lambda q, k: complex_scores(q, k).T,
+        ),
+        Mistake(
+            "transposed",
+            "You compute K times the conjugate transpose of Q. The queries belong on the left, "
+            "and it is the keys that are conjugated.",
+            lambda q, k: complex_scores(k, q),
+        ),
+        Mistake(
+            "both-conjugated",
+            "You conjugate the whole product, and so the queries too. Conjugate only the keys.",
+            lambda q, k: complex_scores(q.conj(), k),
+        ),
+        Mistake(
+            "no-square-root",
+            "You divide by d. The divisor is √d.",
+            lambda q, k: q @ k.conj().T / q.shape[1],
+        ),
+        Mistake(
+            "scaled-by-length",
+            "You divide by the root of the number of queries. d is the number of channels, on the "
+            "last axis.",
+            lambda q, k: q @ k.conj().T / np.sqrt(len(q)),
         ),
     ],
 )
@@ -101,7 +124,8 @@ SPLIT_OUTPUT = Value(
     mistakes=[
         Mistake(
             "average",
-            "That would be so if the weights summed to 1. Here each of their two parts does.",
+            "That would be so if the weights summed to 1. Here their real parts sum to 1, and so "
+            "do their imaginary parts. Each weight multiplies the whole of its complex value.",
             2 + 1j,
         ),
         Mistake("weights-only", "That is the sum of the weights. The value comes in too.", 1 + 1j),
@@ -111,6 +135,21 @@ SPLIT_OUTPUT = Value(
             "counted-three-times",
             "The three weights share their total between them. They do not get it each.",
             3 + 9j,
+        ),
+        Mistake(
+            "missing-i",
+            "The two softmaxes do sum to 1 each, but the second is multiplied by i.",
+            4 + 2j,
+        ),
+        Mistake(
+            "values-summed",
+            "That is the plain sum of the values. Each is multiplied by its weight first.",
+            6 + 3j,
+        ),
+        Mistake(
+            "weights-conjugated",
+            "The output is AV, and nothing in it is conjugated.",
+            3 - 1j,
         ),
     ],
 )
@@ -136,6 +175,17 @@ def _mask_cases(rng: Generator) -> list[Case]:
 def _converting(convert: Callable[[ndarray], ndarray]) -> Callable[..., ndarray]:
     return lambda attn_mask, padding: convert(attn_mask) + convert(padding)[:, None, None, :]
 
+
+def _padding_as(convert: Callable[[ndarray], ndarray]) -> Callable[..., ndarray]:
+    return lambda attn_mask, padding: _additive(attn_mask) + convert(padding)[:, None, None, :]
+
+
+INVERTED = "You block where a bool mask is False. Here True means blocked."
+ZERO_TIMES_INFINITY = (
+    "You multiply a mask by -inf. Where it is False that is 0 times infinity, which is NaN. "
+    "Choose between 0 and -inf without multiplying."
+)
+FINITE_BLOCK = "You block with -1e9. Use -inf, which no score can outweigh."
 
 MERGE_MASKS = Function(
     id="merge-masks",
@@ -173,13 +223,12 @@ MERGE_MASKS = Function(
         ),
         Mistake(
             "inverted",
-            "You block where the mask is False. Here True means blocked.",
+            INVERTED,
             _converting(lambda mask: _additive(~mask) if mask.dtype == bool else mask),
         ),
         Mistake(
             "zero-times-infinity",
-            "You multiply the mask by -inf. Where it is False that is 0 times infinity, which is "
-            "NaN. Choose between 0 and -inf without multiplying.",
+            ZERO_TIMES_INFINITY,
             _converting(lambda mask: mask * -np.inf if mask.dtype == bool else mask),
         ),
         Mistake(
@@ -190,7 +239,7 @@ MERGE_MASKS = Function(
         ),
         Mistake(
             "finite-block",
-            "You block with -1e9. Use -inf, which no score can outweigh.",
+            FINITE_BLOCK,
             _converting(partial(_additive, blocked=-1e9)),
         ),
         Mistake(
@@ -203,6 +252,46 @@ MERGE_MASKS = Function(
             "The numbers are right, but the shape is (B, Lq, Lk). Broadcasting works from the "
             "right, so your batch axis would meet the heads. Give the heads an axis of length 1.",
             lambda attn_mask, padding: merge_masks(attn_mask, padding)[:, 0],
+        ),
+        Mistake("inverted", INVERTED, _padding_as(lambda padding: _additive(~padding))),
+        Mistake(
+            "inverted",
+            INVERTED,
+            lambda mask, padding: merge_masks(~mask if mask.dtype == bool else mask, padding),
+        ),
+        Mistake(
+            "zero-times-infinity",
+            ZERO_TIMES_INFINITY,
+            _padding_as(lambda padding: padding * -np.inf),
+        ),
+        Mistake(
+            "finite-block",
+            FINITE_BLOCK,
+            lambda mask, padding: np.maximum(merge_masks(mask, padding), -1e9),
+        ),
+        Mistake(
+            "padding-not-converted",
+            "`padding` is added as it is. Its True counts as 1, and favours the key that it "
+            "should block.",
+            _padding_as(lambda padding: padding),
+        ),
+        Mistake(
+            "float-mask-in-logic",
+            "That works for a bool `attn_mask`, but `|` cannot take a float one. Make both masks "
+            "additive, and then combine them.",
+            lambda attn_mask, padding: _additive(attn_mask | padding[:, None, None, :]),
+        ),
+        Mistake(
+            "bias-lost",
+            "The right keys are blocked, but the other entries of a float mask have become 0. "
+            "They are biases, and must be kept.",
+            lambda attn_mask, padding: _additive(np.isinf(merge_masks(attn_mask, padding))),
+        ),
+        Mistake(
+            "bias-lost",
+            "Taking the minimum with 0 wipes out every positive bias of a float mask. Additive "
+            "masks combine by adding.",
+            lambda attn_mask, padding: np.minimum(merge_masks(attn_mask, padding), 0),
         ),
     ],
 )
@@ -218,7 +307,8 @@ def phase_softmax(scores: ndarray, mask: ndarray) -> ndarray:
 
 def _softmax_cases(rng: Generator) -> list[Case]:
     shapes = [(1, 2), (2, 3), (3, 3), (3, 5), (6, 4)]
-    return [(2 * _complex_values(rng, *s), _additive(_some_true(rng, *s))) for s in shapes]
+    masks = [*(_some_true(rng, *shape) for shape in shapes), posenc_lib.causal_mask(5)]
+    return [(2 * _complex_values(rng, *mask.shape), _additive(mask)) for mask in masks]
 
 
 def _phase_cases(rng: Generator) -> list[Case]:
@@ -250,6 +340,18 @@ def _masking_mistakes(right: Callable[..., ndarray]) -> list[Mistake]:
             lambda z, mask: right(z, np.zeros(z.shape)) * (mask == 0),
         ),
         Mistake(
+            "blocked-score-zero",
+            "You set the blocked scores to 0. That is an ordinary score: exp(0) is 1, so those "
+            "keys still take a share from the others. The softmax needs to see -inf.",
+            lambda z, mask: right(z * (mask == 0), np.zeros(z.shape)),
+        ),
+        Mistake(
+            "mask-added-to-weights",
+            "You add the mask to the finished weights, which makes them -inf. It belongs inside "
+            "the softmax, where -inf becomes a weight of 0.",
+            lambda z, mask: right(z, np.zeros(z.shape)) + mask,
+        ),
+        Mistake(
             "wrong-axis",
             "Your softmax runs down the columns. Each query shares its weight among the keys, "
             "along the last axis.",
@@ -257,6 +359,12 @@ def _masking_mistakes(right: Callable[..., ndarray]) -> list[Mistake]:
         ),
     ]
 
+
+ONE_SOFTMAX = "You take one softmax of the complex numbers. The split softmax takes two real ones."
+ZEROED_TOO_LATE = (
+    "The mask reaches only the real part. You zero the blocked weights afterwards, but by then "
+    "they have taken their share of the imaginary softmax. Each softmax needs the mask."
+)
 
 SPLIT_SOFTMAX = Function(
     id="split-softmax",
@@ -280,20 +388,30 @@ SPLIT_SOFTMAX = Function(
     solution=split_softmax,
     mistakes=[
         Mistake(
-            "mask-on-real-part-only",
+            "real-part-only",
             "The mask reaches only the real part, so blocked keys keep their imaginary weight. "
             "Adding a real -inf to a complex score leaves its imaginary part as it was. There "
             "are two softmaxes here, and each needs the mask.",
             lambda z, mask: _split(z.real + mask, z.imag),
         ),
         Mistake(
-            "filled-real-part-only",
+            "real-part-only",
             "The mask reaches only the real part. In a complex array -inf is stored as -inf + 0j, "
             "and that 0 is an ordinary score to the imaginary softmax. Mask each part by itself.",
             lambda z, mask: _split(z.real + mask, z.imag * (mask == 0)),
         ),
         Mistake(
-            "mask-on-imaginary-part-only",
+            "real-part-only",
+            ZEROED_TOO_LATE,
+            lambda z, mask: _split(z.real + mask, z.imag) * (mask == 0),
+        ),
+        Mistake(
+            "real-part-only",
+            ZEROED_TOO_LATE,
+            lambda z, mask: _split(z.real + mask, z.imag * (mask == 0)) * (mask == 0),
+        ),
+        Mistake(
+            "imaginary-part-only",
             "The mask reaches only the imaginary part, so blocked keys keep their real weight.",
             lambda z, mask: _split(z.real, z.imag + mask),
         ),
@@ -305,9 +423,10 @@ SPLIT_SOFTMAX = Function(
         ),
         Mistake(
             "complex-exponential",
-            "You take one softmax of the complex numbers. The split softmax takes two real ones.",
+            ONE_SOFTMAX,
             lambda z, mask: _bare_softmax(z + mask),
         ),
+        Mistake("complex-exponential", ONE_SOFTMAX, lambda z, mask: posenc_lib.softmax(z + mask)),
         Mistake(
             "missing-i",
             "Your two softmaxes are added as real numbers. The second is the imaginary part.",
@@ -334,6 +453,9 @@ BEFORE_MODULUS = (
 )
 FINITE_BEFORE_MODULUS = BEFORE_MODULUS.format(
     "A large finite mask hides the NaN, and the blocked keys take all the weight."
+)
+HIDDEN_BEFORE_MODULUS = BEFORE_MODULUS.format(
+    "Writing zeros over the result afterwards cannot bring the other weights back."
 )
 
 PHASE_SOFTMAX = Function(
@@ -366,29 +488,39 @@ PHASE_SOFTMAX = Function(
             partial(_modulus_last, posenc_lib.softmax),
         ),
         Mistake(
-            "mask-before-modulus-overflow",
+            "mask-before-modulus",
             BEFORE_MODULUS.format("It gets inf / inf, which is your NaN, and the rest get 0."),
             partial(_modulus_last, _bare_softmax),
         ),
         Mistake(
-            "finite-mask-before-modulus",
+            "mask-before-modulus",
             FINITE_BEFORE_MODULUS,
             lambda z, mask: phase_softmax(z + np.maximum(mask, -1e9), np.zeros(z.shape)),
         ),
         Mistake(
-            "filled-mask-before-modulus",
+            "mask-before-modulus",
             FINITE_BEFORE_MODULUS,
             lambda z, mask: phase_softmax(np.where(mask < 0, -1e9, z), np.zeros(z.shape)),
         ),
         Mistake(
-            "added-mask-before-modulus-in-sizes",
+            "mask-before-modulus",
             FINITE_BEFORE_MODULUS,
             lambda z, mask: posenc_lib.softmax(np.abs(z + np.maximum(mask, -1e9))) * _direction(z),
         ),
         Mistake(
-            "filled-mask-before-modulus-in-sizes",
+            "mask-before-modulus",
             FINITE_BEFORE_MODULUS,
             lambda z, mask: posenc_lib.softmax(np.where(mask < 0, 1e9, np.abs(z))) * _direction(z),
+        ),
+        Mistake(
+            "mask-before-modulus",
+            HIDDEN_BEFORE_MODULUS,
+            lambda z, mask: np.nan_to_num(_modulus_last(posenc_lib.softmax, z, mask)),
+        ),
+        Mistake(
+            "mask-before-modulus",
+            HIDDEN_BEFORE_MODULUS,
+            lambda z, mask: np.where(mask < 0, 0, _modulus_last(posenc_lib.softmax, z, mask)),
         ),
         Mistake(
             "mask-in-direction",
@@ -405,6 +537,18 @@ PHASE_SOFTMAX = Function(
             "direction-not-unit",
             "You multiply by the whole score, which changes the sizes. A direction has modulus 1.",
             lambda z, mask: posenc_lib.softmax(np.abs(z) + mask) * z,
+        ),
+        Mistake(
+            "angle-for-direction",
+            "You multiply by the angle φ itself. The direction is the complex number of modulus 1 "
+            "at that angle.",
+            lambda z, mask: posenc_lib.softmax(np.abs(z) + mask) * np.angle(z),
+        ),
+        Mistake(
+            "zero-blocked",
+            "The masking is right. But you also block a score of exactly 0, which should take its "
+            "share of the softmax like any other.",
+            lambda z, mask: phase_softmax(z, np.where(z == 0, -np.inf, mask)),
         ),
         Mistake(
             "zero-over-zero",
@@ -432,6 +576,7 @@ def _padding_cases(rng: Generator) -> list[Case]:
     left = np.arange(5) < rng.integers(1, 4, (2, 1))
     return [
         (np.array([[True, False, True]]),),
+        (np.array([[True, True, False, True]]),),
         (np.concatenate([left, left[:1, ::-1]]),),
         (np.concatenate([_some_true(rng, 3, 7), np.ones((1, 7), bool)]),),
         (_some_true(rng, 8, 6),),
@@ -488,6 +633,28 @@ BLIND_QUERIES = Function(
             "You mark the queries that can see something. True is for those that cannot.",
             lambda padding: ~blind_queries(padding),
         ),
+        Mistake(
+            "any-for-all",
+            "You mark a query if any of its keys is blocked, and the causal mask alone does that "
+            "to all but the last. Ask whether all of them are.",
+            lambda padding: (padding[:, None] | posenc_lib.causal_mask(padding.shape[1])).any(2),
+        ),
+        Mistake(
+            "causal-mask-inverted",
+            "You block the past and leave the future. `posenc_lib.causal_mask` is already True "
+            "where a key is blocked.",
+            lambda padding: (padding[:, None] | ~posenc_lib.causal_mask(padding.shape[1])).all(2),
+        ),
+        Mistake(
+            "first-token-only",
+            "You mark only the first token. What can the second see, if both are padding?",
+            lambda padding: padding & (np.arange(padding.shape[1]) == 0),
+        ),
+        Mistake(
+            "head-axis-kept",
+            "The answers are right, but the axis for the heads is still there. Return (B, L).",
+            lambda padding: blind_queries(padding)[:, None],
+        ),
     ],
     allowed=[posenc_lib.causal_mask, posenc_lib.combine_masks, posenc_lib.additive_mask],
 )
@@ -507,13 +674,14 @@ def _holographic(
     lengths: Callable[[ndarray, ndarray], ndarray | float] = _row_lengths,
     angle: Callable[[ndarray], ndarray] = np.angle,
     mismatch: Callable[[ndarray], ndarray] = np.abs,
+    softmax: Callable[[ndarray], ndarray] = posenc_lib.softmax,
 ) -> Callable[..., ndarray]:
     """Holographic weights with one ingredient replaced."""
 
     def wrong(q: ndarray, k: ndarray, alpha: float, temperature: float) -> ndarray:
         s = q @ k.conj().T
         logits = agreement(s) / lengths(q, k) * np.exp(-alpha * mismatch(angle(s))) / temperature
-        return posenc_lib.softmax(logits) * np.exp(1j * angle(s))
+        return softmax(logits) * np.exp(1j * angle(s))
 
     return wrong
 
@@ -598,6 +766,38 @@ HOLOGRAPHIC = Function(
             "Your result is right only for α = 1. Use the `alpha` that is passed in.",
             lambda q, k, alpha, temperature: holographic_weights(q, k, 1, temperature),
         ),
+        Mistake(
+            "lengths-squared",
+            "You divide by the squared lengths. The sum of the squared moduli still needs its "
+            "square root.",
+            _holographic(lengths=lambda q, k: _row_lengths(q, k) ** 2),
+        ),
+        Mistake(
+            "modulus-for-lengths",
+            "You divide by |s|. With more than one channel, that is not the length of the query "
+            "times the length of the key.",
+            _holographic(lengths=lambda q, k: np.abs(q @ k.conj().T)),
+        ),
+        Mistake(
+            "damping-sign",
+            "Your damping grows with |φ|. Its exponent is negative.",
+            _holographic(mismatch=lambda phase: -np.abs(phase)),
+        ),
+        Mistake(
+            "temperature-multiplied",
+            "You multiply the logits by `temperature`. Divide them by it.",
+            lambda q, k, alpha, temperature: holographic_weights(q, k, alpha, 1 / temperature),
+        ),
+        Mistake(
+            "real-exponential",
+            "Without the `1j`, exp(φ) changes the size of a weight and does not turn it.",
+            lambda *a: np.abs(w := holographic_weights(*a)) * np.exp(np.angle(w)),
+        ),
+        Mistake(
+            "no-softmax",
+            "You turn the logits themselves. They go through the softmax first.",
+            _holographic(softmax=lambda logits: logits),
+        ),
     ],
     allowed=[posenc_lib.softmax],
     atol=1e-4,  # with or without a small ε beside the lengths
@@ -611,7 +811,8 @@ PRE_NORM = Choice(
     minutes=4,
     contract="""You write a pre-norm block as `n = norm(x)` and then `x + attn(n, n, n)`, but
         leave `attn` at its default, `residual_norm=True`. Suppose that attention has nothing to
-        add, so that $f$ is 0. With every norm as it is when new, what does your block return?""",
+        add, so that $f$ is 0. The norms are untrained, so they only whiten. What does your
+        block return?""",
     hints=[
         "Write out what `attn(n, n, n)` returns by default. Which input is its residual?",
         "Put f = 0 into that. Normalising a token that is already normalised changes next to "
@@ -644,6 +845,14 @@ PRE_NORM = Choice(
 
 _SHAPES = {"src": (10, 3, 32), "output": (6, 3, 32), "memory_mask": (6, 10), "src_padding": (3, 10)}
 
+
+def _name_wrong_shapes(shapes: dict[str, tuple[int, ...]]) -> Verdict | None:
+    wrong = [f"`{key}`" for key in _SHAPES if not np.array_equal(shapes[key], _SHAPES[key])]
+    if not wrong:
+        return None
+    return failed(f"Look again at {' and '.join(wrong)}. Say what each axis counts, then its size.")
+
+
 SEQUENCE_FIRST = Value(
     id="sequence-first",
     title="Which axis is which?",
@@ -652,7 +861,8 @@ SEQUENCE_FIRST = Value(
     minutes=4,
     contract="""A Transformer with d_model=32 and the default layout gets a batch of 3 pairs.
         Each source has 10 tokens and each target has 6. Give each shape as a tuple.
-        memory_mask has two axes; src_padding is the src_key_padding_mask.""",
+        memory_mask is the attention mask with which the decoder reads the memory.
+        src_padding is the padding mask of the source.""",
     stub='{"src": ..., "output": ..., "memory_mask": ..., "src_padding": ...}',
     hints=[
         "The layout applies to the arrays of tokens, going in and coming out. It never applies "
@@ -661,7 +871,17 @@ SEQUENCE_FIRST = Value(
         "when the decoder reads the memory, the queries are the target's.",
     ],
     solution=_SHAPES,
+    verify=_name_wrong_shapes,
     mistakes=[
+        *(
+            Mistake(
+                "memory-mask-square",
+                "That mask is for a sequence that attends to itself. Here one sequence supplies "
+                "the queries, and the other the keys.",
+                _SHAPES | {"memory_mask": (length, length)},
+            )
+            for length in (6, 10)
+        ),
         Mistake(
             "batch-first",
             "Those are the shapes for `batch_first=True`. By default the length comes first.",

@@ -19,6 +19,13 @@ def rotate_pair(pair: ndarray, angle: float) -> ndarray:
     return np.array([turned.real, turned.imag])
 
 
+def _pair_cases(rng: Generator) -> list[Case]:
+    quadrants = np.abs(values(rng, 4, 2)) * [[1, 1], [-1, 1], [-1, -1], [1, -1]]
+    pairs = [np.array([1.0, 0.0]), *quadrants]
+    angles = (np.array([0.3, 0.3, -2.8, 10, 1.8]) + rng.random(5)).round(2).tolist()
+    return list(zip(pairs, angles, strict=True))
+
+
 def _reuses_first(a: ndarray, b: ndarray, angle: ndarray | float) -> ndarray:
     a = a * np.cos(angle) - b * np.sin(angle)
     return np.stack([a, a * np.sin(angle) + b * np.cos(angle)], axis=-1)
@@ -27,6 +34,11 @@ def _reuses_first(a: ndarray, b: ndarray, angle: ndarray | float) -> ndarray:
 def _no_minus(a: ndarray, b: ndarray, angle: ndarray | float) -> ndarray:
     cos, sin = np.cos(angle), np.sin(angle)
     return np.stack([a * cos + b * sin, a * sin + b * cos], axis=-1)
+
+
+def _by_matrix(pair: ndarray, angle: float, signs: list[list[int]]) -> ndarray:
+    cos, sin = np.cos(angle), np.sin(angle)
+    return (np.array([[cos, sin], [sin, cos]]) * signs) @ pair
 
 
 CLOCKWISE = (
@@ -57,10 +69,7 @@ ROTATE_PAIR = Function(
         "(1, 0) lands on (cos θ, sin θ). Scale that by a, scale where (0, 1) lands by b, and "
         "collect the first coordinates and the second coordinates.",
     ],
-    cases=lambda rng: [
-        (np.array([1.0, 0.0]), round(rng.uniform(0.3, 1.2), 2)),
-        *((values(rng, 2), round(rng.uniform(low, low + 1), 2)) for low in (0.3, -2.8, 10)),
-    ],
+    cases=_pair_cases,
     solution=rotate_pair,
     mistakes=[
         Mistake("clockwise", CLOCKWISE, lambda pair, angle: rotate_pair(pair, -angle)),
@@ -71,6 +80,29 @@ ROTATE_PAIR = Function(
         ),
         Mistake("reuses-turned-value", REUSED, lambda p, angle: _reuses_first(p[0], p[1], angle)),
         Mistake("missing-minus", NO_MINUS, lambda p, angle: _no_minus(p[0], p[1], angle)),
+        Mistake(
+            "no-cross-terms",
+            "Each new coordinate uses only one of a and b. Turn (a, 0) and (0, b) separately: "
+            "each of them lands on a point with two coordinates.",
+            lambda pair, angle: pair * [np.cos(angle), np.sin(angle)],
+        ),
+        Mistake(
+            "extra-minus",
+            "The b in your second coordinate has the wrong sign. A turn by 0 must leave (0, 1) "
+            "where it is.",
+            partial(_by_matrix, signs=[[1, -1], [1, -1]]),
+        ),
+        Mistake(
+            "elementwise-product",
+            "`*` multiplies a matrix and a vector entry by entry. The matrix product is `@`.",
+            lambda pair, angle: np.transpose([rotate_pair(e, angle) for e in np.eye(2)]) * pair,
+        ),
+        Mistake(
+            "half-plane-angle",
+            "arctan(b / a) cannot tell (a, b) from (-a, -b), so points on the left come out "
+            "reversed. `np.arctan2` knows the whole circle.",
+            lambda pair, angle: rotate_pair(pair, angle) * np.sign(pair[0]),
+        ),
     ],
 )
 
@@ -116,6 +148,24 @@ def _in_place(x: ndarray, positions: ndarray, base: float) -> ndarray:
     return x
 
 
+def _overlapping_pairs(x: ndarray, positions: ndarray, base: float) -> ndarray:
+    out = x.copy()
+    for (row, i), angle in np.ndenumerate(_angles(x, positions, base)):
+        out[row, i : i + 2] = rotate_pair(x[row, i : i + 2], angle)
+    return out
+
+
+def _power_of_product(x: ndarray, positions: ndarray, base: float) -> ndarray:
+    return np.vstack(
+        [rope(row[None], np.ones(1), p * base) for row, p in zip(x, positions, strict=True)]
+    )
+
+
+def _base_by_position(x: ndarray, positions: ndarray, base: float) -> ndarray:
+    return posenc_lib.frequencies(x.shape[1], base)  # type: ignore[misc]
+
+
+BASE_BY_NAME = "The library's functions take the base only by name: write `base=base` in the call."
 POSITIONS_IGNORED = (
     "You use the row number as the position. The rows can be at any positions, as they are in "
     "cached decoding, so read them from `positions`."
@@ -240,7 +290,45 @@ ROPE = Function(
     remark="That is the whole of RoPE, as it runs in every layer of most open language models.",
     cases=rope_cases,
     solution=rope,
-    mistakes=ROPE_MISTAKES,
+    mistakes=[
+        *ROPE_MISTAKES,
+        Mistake("base-not-named", BASE_BY_NAME, _base_by_position),
+        Mistake(
+            "position-left-out",
+            "Every row turns as if it were at position 1. The angle is the frequency times the "
+            "position.",
+            lambda x, positions, base: rope(x, np.ones_like(positions), base),
+        ),
+        Mistake(
+            "position-inside-power",
+            "You raise position * base to the power. Only the base is raised, and the position "
+            "multiplies the result.",
+            _power_of_product,
+        ),
+        Mistake(
+            "overlapping-pairs",
+            "You pair channels i and i + 1, so the pairs overlap and the last channels never "
+            "turn. Pair i is channels 2i and 2i + 1.",
+            _overlapping_pairs,
+        ),
+        Mistake(
+            "first-row-only",
+            "Only the first row turns. Is your `return` inside the loop over the rows?",
+            lambda x, positions, base: np.vstack([rope(x, positions, base)[:1], x[1:]]),
+        ),
+        Mistake(
+            "first-row-only",
+            "Only the first row is filled in. Is your `return` inside the loop over the rows?",
+            lambda x, p, base: np.vstack([rope(x, p, base)[:1], np.zeros_like(x[1:])]),
+        ),
+        Mistake(
+            "floor-division",
+            "Your exponent is rounded to a whole number. Divide with `/`, and not `//`.",
+            lambda x, p, base: posenc_lib.rope(
+                x, p, frequencies=base ** (-np.arange(0, len(x.T), 2) // len(x.T))
+            ),
+        ),
+    ],
     allowed=[posenc_lib.frequencies],
     atol=ANGLE_TOLERANCE,
 )
@@ -256,6 +344,10 @@ def _complex_cases(rng: Generator) -> list[Case]:
 
 def _exponents(z: ndarray, positions: ndarray, base: float) -> ndarray:
     return np.outer(positions, posenc_lib.frequencies(2 * z.shape[1], base=base))
+
+
+def _width_in_columns(z: ndarray, positions: ndarray, base: float) -> ndarray:
+    return z * np.exp(1j * np.outer(positions, posenc_lib.frequencies(z.shape[1], base=base)))
 
 
 ROPE_COMPLEX = Function(
@@ -303,6 +395,29 @@ ROPE_COMPLEX = Function(
             lambda z, positions, base: rope_complex(z, np.arange(len(z)), base),
         ),
         Mistake("base-ignored", BASE_IGNORED, lambda z, p, base: rope_complex(z, p, 10000)),
+        Mistake("base-not-named", BASE_BY_NAME, _base_by_position),
+        Mistake(
+            "too-few-frequencies",
+            "`posenc_lib.frequencies` takes the real width d, and returns d/2 frequencies. You "
+            "give it the number of complex columns, which is only half of d.",
+            _width_in_columns,
+        ),
+        Mistake(
+            "halved-exponent",
+            "Your exponent is -c/d. Column c is pair c, so it is -2c/d, as it was before.",
+            lambda z, positions, base: rope_complex(z, positions, base**0.5),
+        ),
+        Mistake(
+            "turns-only",
+            "These are the right points on the unit circle. `z` has yet to be turned by them.",
+            lambda z, positions, base: rope_complex(np.ones_like(z), positions, base),
+        ),
+        Mistake(
+            "imaginary-part-dropped",
+            "Only the real parts are left. An array of floats drops the imaginary part of "
+            "whatever you store in it, so make the result complex from the start.",
+            lambda z, positions, base: rope_complex(z, positions, base).real,
+        ),
     ],
     allowed=[posenc_lib.frequencies],
     atol=ANGLE_TOLERANCE,
@@ -312,6 +427,18 @@ ROPE_COMPLEX = Function(
 def to_interleaved(x: ndarray) -> ndarray:
     return posenc_lib.convert_layout(x, "half", "interleaved")
 
+
+def _along_axis(axis: int, x: ndarray, measured: int = -1) -> ndarray:
+    """Fails as `x[:n]` or `x[:, :n]` does, where the channels are on some other axis."""
+    out, half, before = np.empty_like(x), x.shape[measured] // 2, (slice(None),) * axis
+    out[*before, 0::2], out[*before, 1::2] = x[*before, :half], x[*before, half:]
+    return out
+
+
+LAST_AXIS = (
+    "That works for only one number of axes. The channels are always on the last axis, and "
+    "`x[..., a:b]` slices that one however many come before it."
+)
 
 CONVERT_LAYOUT = Function(
     id="convert-layout",
@@ -344,6 +471,28 @@ CONVERT_LAYOUT = Function(
             "The right channels are paired, but each pair is back to front. Channel i comes "
             "first, then channel i + d/2.",
             lambda x: to_interleaved(np.roll(x, x.shape[-1] // 2, axis=-1)),
+        ),
+        Mistake("fixed-axis", LAST_AXIS, partial(_along_axis, 0)),
+        Mistake("fixed-axis", LAST_AXIS, partial(_along_axis, 0, measured=0)),
+        Mistake("fixed-axis", LAST_AXIS, partial(_along_axis, 1)),
+        Mistake("fixed-axis", LAST_AXIS, partial(_along_axis, 1, measured=1)),
+        Mistake(
+            "unchanged",
+            "The channels come back in the order that they went in. If you stack the two halves "
+            "and reshape, the new axis has to be the last one for them to alternate.",
+            lambda x: x,
+        ),
+        Mistake(
+            "stacked-on-first-axis",
+            "The halves are laid end to end. If you stack them and reshape, the new axis has to "
+            "be the last one for them to alternate.",
+            lambda x: np.stack(np.split(x, 2, axis=-1)).reshape(x.shape),
+        ),
+        Mistake(
+            "pairs-not-flattened",
+            "The pairs are right, but they have an axis of their own. Give the result the shape "
+            "of `x`.",
+            lambda x: np.stack(np.split(x, 2, axis=-1), axis=-1),
         ),
     ],
 )
@@ -426,6 +575,22 @@ ROPE_ATTENTION = Function(
         ),
         Mistake(
             "base-ignored", BASE_IGNORED, lambda q, k, v, p, base: rope_attention(q, k, v, p, 10000)
+        ),
+        Mistake(
+            "base-not-named",
+            BASE_BY_NAME,
+            lambda q, k, v, p, base: posenc_lib.rope(q, p, base),  # type: ignore[misc]
+        ),
+        Mistake(
+            "returns-weights",
+            "These are the weights. The output is the first of the two things that "
+            "`posenc_lib.attention` returns: the values, averaged with those weights.",
+            lambda q, k, v, p, base: rope_attention(q, k, np.eye(len(k)), p, base),
+        ),
+        Mistake(
+            "scaled-twice",
+            "The scores are divided by √d twice. `posenc_lib.attention` does that for you.",
+            lambda q, k, v, p, base: rope_attention(q / q.shape[1] ** 0.5, k, v, p, base),
         ),
     ],
     allowed=[posenc_lib.rope, posenc_lib.attention, posenc_lib.softmax, posenc_lib.frequencies],

@@ -22,12 +22,12 @@ np.set_printoptions(precision=4, suppress=True)
 #
 # Begin with vectors of just two numbers, so that we can draw them. Their dot product is $\lVert q\rVert\,\lVert k\rVert\cos\varphi$, where $\varphi$ is the angle between them. It cannot tell which way the two of them point, only how far apart they are.
 #
-# So pick a speed $\omega$. Turn the query at position $m$ by the angle $m\omega$, and the key at position $n$ by $n\omega$. Their lengths stay as they were, and the angle between them changes by $(m-n)\,\omega$. Move both tokens along by the same amount, and both hands turn together.
+# So pick a speed $\omega$. Turn the query at position $m$ by the angle $m\omega$, and the key at position $n$ by $n\omega$. Their lengths stay as they were, and the key gains $(n-m)\,\omega$ on the query. Move both tokens along by the same amount, and both hands turn together. In this picture both start as $(1, 0)$, and $\omega = 0.5$.
 
 # %% tags=["figure"]
 from posenc_lib import plots
 
-fig, axes = plots.figure("The same offset gives the same angle, and so the same score", 1, 3, size=(8, 3.1), sharey=True)
+fig, axes = plots.figure("The same offset gives the same angle, and so the same score", 1, 3, size=(8.5, 3.2), sharey=True)
 for ax, (m, n) in zip(axes, [(0, 2), (5, 7), (5, 10)], strict=True):
     hands = [posenc_lib.rope([[1.0, 0.0]], p, frequencies=[0.5])[0] for p in (m, n)]
     ax.add_patch(plots.ring(1))
@@ -78,17 +78,17 @@ posenc_lib.rope([q, q, q], [0, 1, 10]).round(2)
 from posenc_lib import plots
 
 path = posenc_lib.rope(np.tile(q, (11, 1)))
-fig, axes = plots.figure("Each pair keeps its length, and turns ten times more slowly than the last", 1, 4, size=(9, 2.8))
+fig, axes = plots.figure("Each pair keeps its length, and turns ten times more slowly than the one before", 1, 4, size=(9, 2.8))
 for i, ax in enumerate(axes):
     ax.add_patch(plots.ring(np.hypot(*q[2 * i : 2 * i + 2])))
     dots = ax.scatter(path[:, 2 * i], path[:, 2 * i + 1], c=range(11), cmap=plots.SEQUENTIAL, zorder=2)
     ax.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), xlabel=f"channel {2 * i}", ylabel=f"channel {2 * i + 1}")
     ax.set(title=f"pair {i}: ω = {posenc_lib.frequencies(8)[i]:g}", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
-fig.colorbar(dots, ax=axes, label="position", shrink=0.7)
+fig.colorbar(dots, ax=axes, label="position", ticks=[0, 5, 10])
 plots.show(fig)
 
 # %% [markdown] tags=["exercise:rope"]
-# Now write the whole thing. Loops are fine. Row $j$ of `x` is at `positions[j]`, which need not be $j$: a model that generates text passes in one new token at a time, far from position 0.
+# Now write the whole thing. Loops are fine. Row $j$ of `x` is at `positions[j]`, which need not be $j$: a model that generates text passes in one new token at a time, far from position 0. If you want the speeds ready made, they are `posenc_lib.frequencies(d, base=base)`.
 
 # %% tags=["answer:rope"]
 def rope(x, positions, base):
@@ -129,7 +129,7 @@ print(f"key one step after the query:  {score(0, 1):.4f}")
 print(f"key one step before the query: {score(1, 0):.4f}")
 
 # %% [markdown]
-# It is not. The score depends on the **signed offset** $n-m$, since turning the key towards the query is not the same as turning it away. That is a good thing. A model that knew only distance could not tell "dog bites" from "bites dog".
+# It is not. The score depends on the **signed offset** $n-m$, since turning the key towards the query is not the same as turning it away. That is a good thing. Distance alone cannot tell "dog bites" from "bites dog".
 #
 # Move the sliders. The two positions move the dot along the curve. The common shift spins every hand, and leaves the dot where it is.
 
@@ -143,7 +143,7 @@ def draw_score(query_position=0, key_position=3, common_shift=0):
     for vector, position, name, color in [(q, m, "q", plots.COLORS[0]), (k, n, "k", plots.COLORS[1])]:
         hand = posenc_lib.rope([vector], position)[0, :2]
         clock.arrow(0, 0, *hand, color=color, width=0.03, length_includes_head=True)
-        clock.text(*1.2 * hand, name, color=color, ha="center", va="center", weight="bold")
+        clock.text(*1.2 * hand / np.hypot(*hand), name, color=color, ha="center", va="center", weight="bold")
     clock.add_patch(plots.ring(1))
     clock.set(aspect="equal", xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), xlabel="channel 0", ylabel="channel 1", title="the fastest pair")
     offsets = np.arange(-12, 13)
@@ -176,7 +176,7 @@ def rope_complex(z, positions, base):
 #
 # $$\text{score}(m, n) = \operatorname{Re}\sum_c q_c\,e^{\mathrm{i}m\omega_c}\;\overline{k_c\,e^{\mathrm{i}n\omega_c}} = \operatorname{Re}\sum_c q_c\,\bar k_c\;e^{\mathrm{i}(m-n)\omega_c}.$$
 #
-# Content sits in $q_c\,\bar k_c$ and position sits in the exponential. Does that agree with the real form?
+# Content sits in $q_c\,\bar k_c$ and position sits in the exponential. It has $m-n$ where the matrix had $n-m$, because the bar reverses the key's turn. Do the two forms agree?
 
 # %%
 content = q.view(complex) * k.view(complex).conj()  # .view reads each two floats as one complex number
@@ -207,7 +207,7 @@ for ax, layout in zip(axes, ["interleaved", "half"], strict=True):
 plots.show(fig)
 
 # %% [markdown] tags=["exercise:convert-layout"]
-# The figure shows RoPE at one position as a matrix (with a small base, so that every pair visibly turns). Shuffle the rows and columns of one picture and you get the other. Write that shuffle.
+# The figure shows RoPE at one position as a matrix (with a small base, so that every pair visibly turns). The two pictures differ only in the order of the channels. Write the function that takes a *vector* from the order on the right to the order on the left.
 
 # %% tags=["answer:convert-layout"]
 def to_interleaved(x):
@@ -241,7 +241,7 @@ print(f"reordered, then interleaved:  {layout_score(*reordered, 'interleaved'):.
 # An added encoding goes in once, before the first layer. RoPE goes *inside* every attention layer, after the projections that make the queries, keys and values, and just before the scores.
 
 # %% [markdown] tags=["exercise:rope-attention"]
-# Put it together, and decide for yourself which of `q`, `k` and `v` should turn. The library has the pieces: `posenc_lib.rope(x, positions, base=base)`, and `posenc_lib.attention(q, k, v)`, which returns `(output, weights)`.
+# Put it together into one head, in which position reaches the scores and nothing else. The library has the pieces: `posenc_lib.rope(x, positions, base=base)`, and `posenc_lib.attention(q, k, v)`, which returns `(output, weights)`.
 
 # %% tags=["answer:rope-attention"]
 def rope_attention(q, k, v, positions, base):
@@ -253,7 +253,7 @@ def rope_attention(q, k, v, positions, base):
     ### END SOLUTION
 
 # %% [markdown]
-# There is a test that tells the right choice from the wrong ones. Move a whole sentence 1000 positions along. If only offsets matter, the output must not change.
+# Why turn just those two? Move a whole sentence 1000 positions along: if only offsets matter, the output must not change. **Predict:** does that hold if we turn only the queries? If we turn the values as well?
 
 # %%
 qkv = dict(zip("qkv", np.random.default_rng(0).normal(size=(3, 6, 8)), strict=True))
@@ -315,7 +315,7 @@ for name, work in [("a plain copy", big.copy), ("complex form", complex_form), (
     print(f"{name}: {milliseconds:5.1f} ms, peak memory {peak:.1f} × the input".rjust(52))
 
 # %% [markdown]
-# Arithmetic is not what takes the time. Moving numbers to and from memory is. In the real form, each of the six operations is a separate trip through memory that writes an array of its own, and stacking the halves is one trip more.
+# Arithmetic is not what takes the time. Moving numbers to and from memory is. NumPy runs each of the real form's six operations as a separate trip through memory, and stacking the halves is one trip more. Most of those trips fill a new array, and step over every other number as they go.
 #
 # The complex form makes one trip. A complex array *is* interleaved real and imaginary parts, so `.view` costs nothing, and a single loop reads each pair, turns it and writes it. That is hardly more than a copy has to do, and it is how `posenc_lib.rope` works.
 #

@@ -11,7 +11,7 @@
 # | Applied to | the embeddings, once | the embeddings, once | Q and K, in every layer |
 # | Used by | the 2017 transformer | GPT-2, BERT | LLaMA, Mistral |
 #
-# The last row is history. The other four we can test, and one of them promises less than it seems to.
+# The last row is a matter of record. The other four we can test, and one of them promises less than it seems to.
 #
 # **You will** establish those rows by running code, meet a fourth scheme, ALiBi, and then train six tiny transformers to see which still work on sequences longer than any they have seen.
 #
@@ -89,11 +89,11 @@ def is_relative(scores):
 # %% [markdown]
 # The sinusoidal picture may surprise you. The dot product of two *bare* encodings does depend only on their offset. But a score is made after the word has been added and the sum projected, and that spoils it.
 #
-# Here is the same test in another form: move the whole sentence 10 places along. The second column is about where each scheme is applied. It asks whether the head's *output* differs from one position to the next.
+# Here are two more measurements. The first is the same test in another form: how much do the scores change when the whole sentence moves 10 places along? The second asks whether position gets *out* of the head: how much do the outputs of the 16 identical words differ?
 
 # %%
-print("            scores change    outputs differ")
-print("            when moved by    by position by")
+print("                change in      spread among")
+print("               the scores       the outputs")
 for scheme in ["sinusoidal", "learned", "RoPE"]:
     moved = np.abs(head_scores(scheme, start=10) - head_scores(scheme)).max()
     output, _ = posenc_lib.attention(*project(scheme))
@@ -108,13 +108,13 @@ for scheme in ["sinusoidal", "learned", "RoPE"]:
 #
 # $$\text{score}(m, n) = \frac{q\cdot k}{\sqrt d} \;-\; s_h\,(m - n).$$
 #
-# This is **ALiBi**, attention with linear biases. Softmax exponentiates the scores, so every step back multiplies a key's weight by $e^{-s_h}$. Each head $h$ has a fixed slope $s_h$ of its own: with eight heads they are $\tfrac12, \tfrac14, \dots, \tfrac1{256}$.
+# This is **ALiBi**, attention with linear biases. Softmax exponentiates the scores, so every step back multiplies a key's weight by $e^{-s_h}$. Each head $h$ has a fixed slope $s_h$ of its own: with eight heads they are $\tfrac12, \tfrac14, \dots, \tfrac1{256}$. A model with no causal mask can penalise the distance $\lvert m-n\rvert$ in both directions, as on the left below.
 
 # %% tags=["figure"]
 from posenc_lib import plots
 
 fig, (matrix, decay) = plots.figure("ALiBi favours near keys, and each head looks back a different distance", 1, 2, size=(9, 3.3), width_ratios=[1, 1.5])
-plots.heatmap(matrix, posenc_lib.alibi_bias(8, 16)[0], xlabel="key position", ylabel="query position", title="slope 1/2, before any causal mask", limits=(-8, 0), colorbar="bias")
+plots.heatmap(matrix, posenc_lib.alibi_bias(8, 16)[0], xlabel="key position", ylabel="query position", title="slope 1/2, with no mask", limits=(-8, 0), colorbar="bias")
 for slope, style in zip(posenc_lib.alibi_slopes(8)[::2], ["-", "--", "-.", ":"], strict=True):
     decay.plot(np.exp(-slope * np.arange(64)), style, label=f"slope 1/{1 / slope:.0f}")
 decay.set(xlabel="distance back", ylabel="factor on the key's weight", title="four of the eight heads")
@@ -170,7 +170,7 @@ def accuracy_beyond(guesses, tokens, training_length):
     ### END SOLUTION
 
 # %% [markdown]
-# We need a baseline too. Even without order, you can beat one in 16: name whichever token has come up most often so far. Call that the **order-blind guess**.
+# We need a baseline too. Even without order, you can beat one in 16: name whichever of the earlier tokens has come up most often. Call that the **order-blind guess**.
 #
 # **Predict** before you run the next cells: which of the six will still be right at position 20? At position 100?
 
@@ -181,7 +181,7 @@ blind = tiny.order_blind_accuracy(128)
 # %% tags=["figure"]
 from posenc_lib import plots
 
-fig, axes = plots.figure("Five schemes learn the task, and only ALiBi keeps it up to eight times the length", 2, 3, size=(9.5, 5.2), sharex=True, sharey=True)
+fig, axes = plots.figure("Five schemes learn the task, and only ALiBi still does it at eight times the length", 2, 3, size=(9.5, 5.2), sharex=True, sharey=True)
 for ax, (name, curve), color in zip(axes.flat, curves.items(), plots.COLORS, strict=False):
     shade = ax.axvspan(0, 15.5, color="0.9", label="training length")
     (guess,) = ax.plot(100 * blind, "--", color="0.3", linewidth=1, label="order-blind guess")
@@ -204,6 +204,8 @@ def report(rows):
 report({"order-blind guess": blind, **curves})
 
 # %% [markdown]
+# The last three columns are what your `accuracy_beyond` measures, on sequences of 32, 64 and 128 tokens.
+#
 # The claim does not survive. The sinusoidal model is perfect where it trained, and soon afterwards it is *worse* than the order-blind guess: it trusts vectors that it never learned to read. The spare rows of the learned table never had a gradient, and the hybrid's sinusoids are as new to it as noise. RoPE carries on to about twice its training length, and then it falls too.
 #
 # Notice how much the way of scoring matters. Here is the learned table on 32 tokens, scored both ways:
@@ -213,7 +215,7 @@ print(f"all positions:      {curves['learned'][1:32].mean():.0%}")
 print(f"new positions only: {curves['learned'][16:32].mean():.0%}")
 
 # %% [markdown]
-# The first figure sounds like a model that half works. It is the average of a perfect model and a random guess.
+# The first number sounds like a model that half works. It is the average of a perfect model and a random guess.
 #
 # ## Why does RoPE fail?
 #
@@ -231,12 +233,12 @@ for ax, name, color in zip(axes, ["rope", "alibi"], plots.COLORS[4:], strict=Fal
     ax.set(title=name, ylabel="mean weight", xlim=(-1, 128))
 echoes = 1 + 2 * np.pi * np.arange(21)
 axes[0].plot(echoes, np.zeros(21), "^", color="black", markersize=4, clip_on=False, label="1 + a multiple of 2π")
-axes[1].legend(*axes[0].get_legend_handles_labels())
+axes[0].legend(loc="upper left", bbox_to_anchor=(0.46, 1))
 axes[1].set_xlabel("distance back from the query at position 127")
 plots.show(fig)
 
 # %% [markdown]
-# The right key is at distance 1, and RoPE all but ignores it. Its fastest pair comes full circle every $2\pi$ positions, so to that pair, distances near $1 + 2\pi$, $1 + 4\pi$ and so on look just like 1. The slower pairs break the tie, but training only taught them to do so for distances below 16. Farther out, some of the impostors score higher than the real thing. ALiBi's attention, below it, simply fades with distance.
+# The right key is at distance 1, and RoPE all but ignores it. Its fastest pair comes full circle every $2\pi$ positions, so to that pair, distances near $1 + 2\pi$, $1 + 4\pi$ and so on look just like 1. The slower pairs break the tie, but training only taught them to do so for distances below 16. Farther out, some of the impostors score higher than the real thing. ALiBi's attention, below it, simply fades with distance. Its heaviest key is the query's own token, which the model already knows and can discount, and the next heaviest is the answer.
 #
 # If that is right, then hiding the far keys should cure RoPE, with no more training. It should not cure the sinusoidal model, whose trouble is with the positions themselves. Let each query see only the last 16 tokens:
 
@@ -266,11 +268,14 @@ report({f"{name}, window 16": tiny.accuracy(replace(models[name], window=16), 12
 three_back = {name: tiny.train(name, back=3) for name in ["rope", "alibi"]}
 for name, model in three_back.items():
     print(f"{name}: {tiny.accuracy(model, 16)[3:].mean():.0%} at positions 3-15")
+print(f"order-blind guess: {blind[3:16].mean():.0%}")
 
 # %% [markdown]
-# A penalty that only grows with distance can say "near", but it cannot peak at "exactly three back". RoPE's waves can.
+# ALiBi has fallen to the order-blind guess. A penalty that only grows with distance can say "near", but it cannot peak at "exactly three back". RoPE's waves can.
 #
-# Keep the size of this experiment in mind, too. Deeper models, which we have not tested, have tricks that one layer lacks. With a causal mask, a first layer can work out roughly how many tokens it has seen and pass that on, so even `none` need not be order-blind in a deep model. And where RoPE gives way depends on the task and on the width of a head: try `tiny.train("rope", n_heads=2)`. What carries over is the method. Test past the training length, and score the new positions alone.
+# Keep the size of this experiment in mind, too. Deeper models, which we have not tested, have tricks that one layer lacks. With a causal mask, a first layer can work out roughly how many tokens it has seen and pass that on, so even `none` need not be order-blind in a deep model. And where RoPE gives way depends on the task and on the width of a head: try `tiny.accuracy(tiny.train("rope", n_heads=2), 128)`.
+#
+# What carries over is the method. Test past the training length, and score the new positions alone.
 #
 # ## Choosing
 

@@ -5,7 +5,7 @@
 #
 # What if we kept it? Radio, radar and MRI signals are complex numbers to begin with, and their phase carries information, so there is good reason to want a transformer that is complex throughout. Most of it carries over unchanged. The softmax does not, and neither does the mask.
 #
-# **You will** compute complex scores, meet three softmaxes for them, mask them correctly, and test that a whole complex transformer cannot see the future. You need 22.7, and to know that a complex number $z = |z|\,e^{\mathrm{i}\varphi}$ has a *modulus* (or magnitude) $|z|$ and a *phase* $\varphi$.
+# **You will** compute complex scores, meet four ways to turn them into weights, mask those correctly, and test that a whole complex transformer cannot see the future. You need 22.7, and to know that a complex number $z = |z|\,e^{\mathrm{i}\varphi}$ has a *modulus* (or magnitude) $|z|$ and a *phase* $\varphi$.
 #
 # **Time:** about 100 minutes.
 
@@ -117,7 +117,7 @@ split_output = (1 + 1j) * (2 + 1j)
 # A mask stops a query from using some of the keys. In real attention we add $-\infty$ to their scores before the softmax, and since $e^{-\infty} = 0$ they get no weight. A mask can be written in two ways:
 #
 # - A **bool** mask is `True` where a key is blocked.
-# - A **float** mask is added to the scores. It holds $-\infty$ to block a key, 0 to leave it alone, and any other number as a bias, as in ALiBi.
+# - A **float** mask is added to the scores. It holds $-\infty$ to block a key, 0 to leave it alone, and any other number as a bias, such as the penalty on distance in [22.8](22_08_comparing.ipynb).
 #
 # Whatever the softmax, one rule says whether a mask is right: **masking a key must equal deleting it.**
 
@@ -218,7 +218,7 @@ panels = {
     "−∞ before the modulus": weights_with(faulty, causal),
     "−10⁹ before the modulus": weights_with(faulty, np.maximum(causal, -1e9)),
 }
-fig, axes = plots.figure("Phase softmax: a mask before the modulus gives NaN, or attends only to the future", 1, 3, size=(9.5, 3.3))
+fig, axes = plots.figure("Phase softmax: a mask before the modulus gives NaN, or attends only to the future", 1, 3, size=(9.5, 3.5))
 for ax, (title, weights) in zip(axes, panels.items(), strict=True):
     plots.phase_map(ax, weights, xlabel="key", ylabel="query", title=title, limits=(0, 1), colorbar="magnitude of the weight" if ax is axes[2] else None)
 plots.show(fig)
@@ -319,7 +319,7 @@ plots.explore(draw_holographic, alpha=[0.01, 0.3, 1.0, 3.0, 10.0], temperature=[
 # %% [markdown]
 # The values point all round the clock, and a plain average of them would be 0. After weighting they all point the same way.
 #
-# Notice how flat the bars become as $T$ grows. A cosine lies between $-1$ and $1$, so $\ell$ lies within $\pm 1/T$, and no weight can be more than $e^{2/T}$ times another. With the usual $T = \sqrt d$, this attention is close to uniform, and the phases do most of the work. Masking it holds no trap: $\ell$ is real, and the mask is added to that.
+# Notice how flat the bars become as $T$ grows. A cosine lies between $-1$ and $1$, so $\ell$ lies within $\pm 1/T$, and no weight can be more than $e^{2/T}$ times another. With the usual $T = \sqrt d$ and $d = 64$, that is a factor of 1.3. The sizes are then close to uniform, and the phases do most of the work. Masking it holds no trap: $\ell$ is real, and the mask is added to that.
 #
 # ## Where the norm goes
 #
@@ -356,7 +356,7 @@ for depth in range(13):
     pre = posenc_lib.complex.ViTLayer(16, 2, 32, seed=depth)(pre)
 
 # %% [markdown] tags=["exercise:pre-norm-residual"]
-# Mind the first row of that table. By default, `MultiheadAttention` is a whole post-norm block: `attn(x, x, x)` returns $\operatorname{norm}(x + f(x))$. With `residual_norm=False` it returns $f(x)$ alone.
+# The library has a surprise here. By default, `MultiheadAttention` is a whole post-norm block: `attn(x, x, x)` returns $\operatorname{norm}(x + f(x))$. With `residual_norm=False` it returns $f(x)$ alone.
 
 # %% tags=["answer:pre-norm-residual"]
 ### BEGIN SOLUTION
@@ -366,7 +366,7 @@ silent_layer = "c"
 # %% [markdown]
 # ## A transformer that cannot see the future
 #
-# Now the whole model. Its *encoder* reads a source sequence, and the result is called the *memory*. Its *decoder* reads a target sequence under a causal mask, and also attends to the memory. The model has no positional encoding of its own, so we add the sinusoidal one, as phasors.
+# Now the whole model. Its *encoder* reads a source sequence, and the result is called the *memory*. Its *decoder* reads a target sequence under a causal mask, and also attends to the memory. The model has no positional encoding of its own, so we add the sinusoidal one in its complex form: channel $c$ at position $p$ gets $e^{\mathrm{i}p\omega_c}$.
 
 # %%
 def new_model(**options):

@@ -18,6 +18,10 @@ def relative_by_diagonals(scores):
     return np.max(spreads) < 1e-8
 
 
+def relative_at_the_widest_tolerance(scores):
+    return np.abs(scores[1:, 1:] - scores[:-1, :-1]).max() < 0.01
+
+
 def alibi_by_loops(slopes, length):
     steps = range(length)
     return [[[-s * (m - n) if n <= m else -math.inf for n in steps] for m in steps] for s in slopes]
@@ -39,7 +43,11 @@ def accuracy_by_counting(guesses, tokens, training_length):
 
 
 RIGHT = {
-    "is-relative": [relative_by_dictionary, relative_by_diagonals],
+    "is-relative": [
+        relative_by_dictionary,
+        relative_by_diagonals,
+        relative_at_the_widest_tolerance,
+    ],
     "alibi-bias": [alibi_by_loops, alibi_with_the_mask],
     "accuracy-beyond": [
         accuracy_by_counting,

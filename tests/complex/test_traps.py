@@ -28,26 +28,35 @@ DIRECTIONS = {
     "epsilon": lambda z: z / (abs(z) + 1e-12),
     "angle": lambda z: np.exp(1j * np.angle(z)),
 }
+# What a learner may try next, on seeing NaN or weight on a blocked key.
+PATCHES = {
+    "none": lambda weights, mask: weights,
+    "zero the NaN": lambda weights, mask: np.nan_to_num(weights),
+    "zero the blocked": lambda weights, mask: np.where(mask < 0, 0, weights),
+}
 
 
 @pytest.mark.parametrize("softmax", SOFTMAXES)
 @pytest.mark.parametrize("masking", MASKINGS)
-def test_a_mask_on_the_real_part_alone(softmax, masking):
+@pytest.mark.parametrize("patch", PATCHES)
+def test_a_mask_on_the_real_part_alone(softmax, masking, patch):
     def answer(scores, mask):
         z = MASKINGS[masking](scores, mask)
-        return softmax(z.real) + 1j * softmax(z.imag)
+        return PATCHES[patch](softmax(z.real) + 1j * softmax(z.imag), mask)
 
     for seed in range(3):
-        assert "real-part-only" in str(judge("split-softmax", answer, seed).mistake)
+        assert judge("split-softmax", answer, seed).mistake == "real-part-only"
 
 
 @pytest.mark.parametrize("softmax", SOFTMAXES)
 @pytest.mark.parametrize("masking", MASKINGS)
 @pytest.mark.parametrize("direction", DIRECTIONS)
 @pytest.mark.parametrize("direction_is_masked", [False, True])
-def test_a_mask_before_the_modulus(softmax, masking, direction, direction_is_masked):
+@pytest.mark.parametrize("patch", PATCHES)
+def test_a_mask_before_the_modulus(softmax, masking, direction, direction_is_masked, patch):
     def answer(scores, mask):
         z = MASKINGS[masking](scores, mask)
-        return softmax(abs(z)) * DIRECTIONS[direction](z if direction_is_masked else scores)
+        directions = DIRECTIONS[direction](z if direction_is_masked else scores)
+        return PATCHES[patch](softmax(abs(z)) * directions, mask)
 
-    assert "mask-before-modulus" in str(judge("phase-softmax", answer).mistake)
+    assert judge("phase-softmax", answer).mistake == "mask-before-modulus"
