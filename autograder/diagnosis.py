@@ -116,7 +116,8 @@ def _known_mistake(
             return mistake
     # An exception or a lone number can match by chance, but a whole array cannot.
     telling = [i for i in wrong if np.size(numbers(outcomes[i].value)) >= 4]  # type: ignore
-    likely = [m for m in exercise.mistakes if 2 * sum(agrees(m, i) for i in telling) > len(telling)]
+    needed = max(2, len(telling) // 2 + 1)
+    likely = [m for m in exercise.mistakes if sum(agrees(m, i) for i in telling) >= needed]
     return likely[0] if len(likely) == 1 else None
 
 
@@ -151,10 +152,15 @@ def _first_fault(names: list[str], expected: Outcome, got: Outcome) -> Verdict:
     if got.value is None:
         return failed("Your function returned `None`. Is a `return` missing?", "no-return")
     if problem := wrong_form(expected.value, got.value):
-        return failed(f"Check the shape first: {problem}.")
+        return failed(f"Check the type and shape first: {problem}.")
     for wanted, array in differing(expected.value, got.value, 0, 0):
         if isinstance(array, np.ndarray) and (np.isfinite(wanted) & ~np.isfinite(array)).any():
-            return failed("Your result holds NaN or infinity. Look for overflow, or for 0 / 0.")
+            return failed(
+                "Your result holds NaN or infinity where a number belongs. Look for overflow, "
+                "0 / 0, 0 × inf or inf - inf."
+            )
+    if isinstance(got.value, int | float | complex | str):
+        return failed("Your function returns the wrong value for this input.")
     return failed("Your result has the right shape, but not the right values.")
 
 

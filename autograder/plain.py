@@ -68,6 +68,8 @@ def describe(value: Any) -> str:
         return value.description
     if value is None:
         return "None"
+    if value is ...:
+        return "not filled in yet"
     if isinstance(value, bool):
         return "True or False"
     if isinstance(value, int | float | complex):

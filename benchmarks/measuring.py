@@ -1,6 +1,5 @@
 """What the benchmarks share: timing a command, and printing a figure beside its target."""
 
-import os
 import subprocess
 import time
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ class Usage:
 def run(command: Sequence[str | Path], cwd: Path | None = None) -> Usage:
     with TemporaryFile() as log:
         started, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(os.fspath, command)), cwd=cwd, stdout=log, stderr=log)
+        process = psutil.Popen(list(map(str, command)), cwd=cwd, stdout=log, stderr=log)
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)

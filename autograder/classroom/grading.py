@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
@@ -76,7 +76,7 @@ def _cores() -> int:
     return min(usable or 1, 8)
 
 
-def _grade_all(grader: Grader, everyone: Sequence[str], jobs: int) -> Iterator[Graded]:
+def _grade_all(grader: Grader, everyone: Sequence[str], jobs: int) -> Generator[Graded, None, None]:
     """Results in order, with only a few students in hand at a time so that memory stays flat."""
     pool = ThreadPoolExecutor(jobs)
     queued = (

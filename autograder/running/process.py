@@ -67,7 +67,7 @@ class Worker:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=errors,
-                    cwd=self.folder and self.folder.name,
+                    cwd=self.folder.name if self.folder else None,
                     env=worker_environment(self.folder.name if self.folder else "/tmp"),
                     start_new_session=True,  # Ctrl-C must not look like the student's crash
                 )

@@ -69,8 +69,8 @@ class Sandbox:
         mounts |= {path: ["--tmpfs", str(path)] for path in covered}
         for path in sorted(mounts):  # a folder before what lies inside it
             arguments += mounts[path]
-        for path in ["/", "/dev", *map(str, covered)]:
-            arguments += ["--remount-ro", path]
+        for path in [Path("/"), Path("/dev"), *covered]:
+            arguments += ["--remount-ro", str(path)]
         return [*arguments, "--chdir", "/tmp"]
 
 

@@ -68,10 +68,10 @@ def serve(tmp_path):
             port = free.getsockname()[1]
         options = ["--no-browser", "--ip=127.0.0.1", f"--port={port}"]
         options += [f"--IdentityProvider.token={TOKEN}", "--LabApp.extension_manager=readonly"]
-        log = stack.enter_context(open(tmp_path / "server.log", "w"))
-        server = subprocess.Popen(
-            [*command, *options], cwd=cwd, env=os.environ | folders, stdout=log, stderr=log
-        )
+        with open(tmp_path / "server.log", "w") as log:
+            server = subprocess.Popen(
+                [*command, *options], cwd=cwd, env=os.environ | folders, stdout=log, stderr=log
+            )
         stack.callback(stop, server)
         for _ in range(1200):
             assert server.poll() is None, (tmp_path / "server.log").read_text()

@@ -39,11 +39,12 @@ def test_from_the_start_page_to_a_passed_check(page, serve, snap, tmp_path):
 
     save(untouched(ROPE), tmp_path / "posenc-work" / f"{ROPE}.ipynb")
     page.goto(f"{serve('posenc', 'lab', cwd=tmp_path)}/?token={TOKEN}")
-    notebook = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
-    expect(notebook.locator("tr", has_text=ROPE)).to_contain_text("0 of 5 passed")
+    start = page.locator(".jp-NotebookPanel", has_text="Your progress")
+    notebook = page.locator(".jp-NotebookPanel", has_text="Two hands on a clock")
+    expect(start.locator("tr", has_text=ROPE)).to_contain_text("0 of 5 passed")
     wait_for_kernel(page)
     snap("start-page")
-    notebook.get_by_role("link", name="22.7 Rotary position embedding").click()
+    start.get_by_role("link", name="22.7 Rotary position embedding").click()
     expect(page).to_have_title(re.compile("22_07"))
     expect(notebook).to_have_count(1)
     wait_for_kernel(page)
@@ -92,4 +93,4 @@ def test_from_the_start_page_to_a_passed_check(page, serve, snap, tmp_path):
 
     page.locator(".lm-TabBar-tabLabel", has_text=course.START_PAGE).click()
     menu(page, "Run", "Run All Cells")
-    expect(notebook.locator("tr", has_text=ROPE)).to_contain_text("1 of 5 passed")
+    expect(start.locator("tr", has_text=ROPE)).to_contain_text("1 of 5 passed")

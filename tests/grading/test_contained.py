@@ -36,7 +36,8 @@ def test_students_reach_neither_the_course_nor_the_network_nor_each_other(
         denied = {
             "source": f"open({str(course / 'source' / ROPE / f'{ROPE}.ipynb')!r}).read()",
             "config": f"open({str(course / 'nbgrader_config.py')!r}).read()",
-            "gradebook": f"sqlite3.connect({str(course / 'gradebook.db')!r}).execute('create table t(x)')",
+            "gradebook": f"sqlite3.connect({str(course / 'gradebook.db')!r})"
+            ".execute('create table t(x)')",
             "neighbour": f"open({str(neighbour)!r}).read()",
             "home": f"open({str(home / 'diary.txt')!r}).read()",
             "token": "os.environ['INSTRUCTOR_TOKEN']",

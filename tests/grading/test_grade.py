@@ -181,7 +181,8 @@ def test_the_instructors_points_and_asserts_count_even_after_grading(course):
         answered(
             solved(ROPE),
             {
-                "rotate-pair-answer": "rotate_pair = lambda p, a: (complex(*p) * np.exp([1j * a])).view(float)"
+                "rotate-pair-answer": "rotate_pair = lambda p, a: "
+                "(complex(*p) * np.exp([1j * a])).view(float)"
             },
         ),
     )
@@ -263,7 +264,10 @@ def test_a_package_that_the_grader_lacks_is_pointed_out(course, capsys):
 def test_an_interrupted_run_holds_the_lock_and_is_finished_by_the_next(course, stop, capsys):
     gate = course.parent / "gate"
     submit(course, "ada", ROPE, with_rope(CLOCKWISE_ROPE))
-    waits = f"import os, time\nopen({str(gate)!r}, 'a').close()\nwhile not os.path.exists({str(gate) + '-open'!r}): time.sleep(0.05)"
+    waits = (
+        f"import os, time\nopen({str(gate)!r}, 'a').close()\n"
+        f"while not os.path.exists({str(gate) + '-open'!r}): time.sleep(0.05)"
+    )
     submit(course, "bo", ROPE, with_rope(f"{waits}\n{RIGHT_ROPE}"))
     command = [sys.executable, "-m", "autograder", "grade", str(course), "--no-sandbox", "--jobs=1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
