@@ -22,6 +22,7 @@ from posenc_lib.models import downloads, gpt2, smollm
 from posenc_lib.models.downloads import Unavailable
 
 from . import reference_data
+from .answers.real_models import rope_by_viewing
 from .needs import require
 
 WORDS = ["dog", "bites", "man", "the", "a", "cat", "sees", "old", "and", "runs", "?"]
@@ -342,11 +343,29 @@ def test_the_lab_runs_to_its_end_without_the_extra(monkeypatch, capsys):
     assert "sinusoidal: 137 of 768" in printed
 
 
+def test_the_lab_survives_functions_that_pass_but_meet_a_real_model(tiny, monkeypatch, capsys):
+    def too_particular(x, positions, base):
+        assert base != BASE
+        return rope_by_viewing(x, positions, base)
+
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    lab = runpy.run_path(str(Path(__file__).parents[1] / "solutions/src/lab_d_real_models.py"))
+    for rope, said in [
+        (rope_by_viewing, "using your function"),  # would misread float32 as half as many pairs
+        (too_particular, "yours led to AssertionError"),
+        (None, "until yours passes"),
+    ]:
+        logits = lab["with_yours"](lambda f: tiny.logits(IDS, f), "smollm-rope", rope, interleaved)
+        np.testing.assert_allclose(logits, tiny.logits(IDS, interleaved), atol=2e-4)
+        assert said in capsys.readouterr().out
+
+
 def test_the_solved_lab_was_built_with_the_real_models():
     path = Path(__file__).parents[1] / "solutions/lab_d_real_models.ipynb"
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
     printed = "".join("".join(o.get("text", "")) for c in cells for o in c.get("outputs", []))
-    assert "Using your rope." in printed and "Skipped" not in printed
+    assert "smollm-rope: using your function" in printed
+    assert "Skipped" not in printed and "the library's function" not in printed
 
 
 def real(load):

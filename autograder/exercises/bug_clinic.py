@@ -65,6 +65,28 @@ ADD_ENCODING = _repair(
             "axis first.",
             lambda x, table: _add_encoding(x, table).swapaxes(0, 1),
         ),
+        Mistake(
+            "rows-down-the-batch",
+            "You take the right number of rows now, but `None` still stands them along the batch "
+            "axis. They belong along the token axis.",
+            lambda x, table: x + table[: x.shape[1], None],
+        ),
+        Mistake(
+            "whole-table",
+            "You add the whole table, which has more rows than a sentence has tokens.",
+            lambda x, table: x + table,
+        ),
+        Mistake(
+            "positions-from-one",
+            "The first token gets row 1 of the table. It needs row 0.",
+            lambda x, table: _add_encoding(x, table[1:]),
+        ),
+        Mistake(
+            "colon-missing",
+            "Every token gets the same row, row L. You need all the rows before that one: a "
+            "slice, not an index.",
+            lambda x, table: x + table[x.shape[1]],
+        ),
     ],
     id="repair-add-encoding",
     points=1,
@@ -97,6 +119,17 @@ def _sinusoid_table(length: int, d: int, base: float) -> ndarray:
     return posenc_lib.sinusoidal(np.arange(length), d, base=base)
 
 
+def _table_with(pair: Callable[[ndarray], ndarray]) -> Callable[..., ndarray]:
+    """A table in which each column runs at the speed of `pair(column)`."""
+
+    def table(length: int, d: int, base: float) -> ndarray:
+        columns = np.arange(d)
+        angles = np.arange(length)[:, None] / base ** (2 * pair(columns) / d)
+        return np.where(columns % 2 == 0, np.sin(angles), np.cos(angles))
+
+    return table
+
+
 SINUSOID_TABLE = _repair(
     sinusoid_table,
     "the dot product of two rows depends on where they are, and not only on their distance.",
@@ -104,7 +137,8 @@ SINUSOID_TABLE = _repair(
         Mistake(
             "cosines-too-slow",
             "The sines are right now, but each cosine still runs a little more slowly than its "
-            "sine. The two columns of a pair need the very same angle.",
+            "sine. The two columns of a pair need the very same angle. (Python reads `2 * c // 2` "
+            "as `(2 * c) // 2`.)",
             lambda length, d, base: sinusoid_table(length, d, base**0.5),
         ),
         Mistake(
@@ -118,6 +152,24 @@ SINUSOID_TABLE = _repair(
             lambda length, d, base: _sinusoid_table(length, d, base**2),
         ),
         Mistake("base-ignored", BASE_IGNORED, lambda n, d, base: _sinusoid_table(n, d, 10000)),
+        Mistake(
+            "pairs-misaligned",
+            "Columns 1 and 2 share an angle in your table. The pairs are columns 0 and 1, then 2 "
+            "and 3.",
+            _table_with(lambda column: (column + 1) // 2),
+        ),
+        Mistake(
+            "one-speed",
+            "Every pair runs at the speed of pair 0. The exponent is a fraction, so do not round "
+            "it down.",
+            _table_with(np.zeros_like),
+        ),
+        Mistake(
+            "half-layout",
+            "The angles are right, but all your sines come before all your cosines. Here they "
+            "alternate.",
+            lambda n, d, base: posenc_lib.sinusoidal(np.arange(n), d, base=base, layout="half"),
+        ),
     ],
     id="repair-sinusoid-table",
     points=1,
@@ -163,6 +215,11 @@ def _qkv(rng: Generator, length: int, d: int, dv: int) -> Case:
 
 ATTENTION_HELPERS = [posenc_lib.attention, posenc_lib.softmax, posenc_lib.causal_mask]
 
+MASK_IS_ADDED = (
+    "Your mask holds the numbers 0 and 1, and a float mask is added to the scores, which hides "
+    "nothing. Keep the mask boolean."
+)
+
 CAUSAL_ATTENTION = _repair(
     causal_attention,
     "the last token's output is NaN, and the others depend on the wrong tokens.",
@@ -186,6 +243,24 @@ CAUSAL_ATTENTION = _repair(
             lambda q, k, v: np.nan_to_num(causal_attention(q, k, v)),
         ),
         Mistake("no-mask", "Now nothing is hidden, not even the future.", _masked(lambda n: None)),
+        Mistake("mask-of-numbers", MASK_IS_ADDED, _masked(np.tri)),
+        Mistake("mask-of-numbers", MASK_IS_ADDED, _masked(lambda n: 1 - np.tri(n))),
+        Mistake(
+            "mask-of-integers",
+            "Arithmetic on a bool array gives integers, which are no kind of mask. `~` turns "
+            "True into False and keeps the type.",
+            _masked(lambda n: 1 - np.tri(n, dtype=np.int64)),
+        ),
+        Mistake(
+            "weights-returned",
+            "`posenc_lib.attention` returns the output and the weights. Return only the output.",
+            lambda q, k, v: posenc_lib.attention(q, k, v, mask=posenc_lib.causal_mask(len(q))),
+        ),
+        Mistake(
+            "not-scaled",
+            "The mask is right now, but the scores are no longer divided by √d.",
+            lambda q, k, v: _masked(posenc_lib.causal_mask)(q * len(q.T) ** 0.5, k, v),
+        ),
     ],
     id="repair-causal-attention",
     points=1,
@@ -196,8 +271,8 @@ CAUSAL_ATTENTION = _repair(
         Returns the output, an array (L, dv).""",
     hints=[
         "Print `mask` and `weights` for three tokens. Where are the weights 0?",
-        "`help(posenc_lib.masks)` says what True means to `posenc_lib.attention`. What does it "
-        "mean in this mask?",
+        "To `posenc_lib.attention`, True means that a key is blocked. What did it mean to whoever "
+        "wrote this mask?",
     ],
     remark="True means 'blocked' to some attention functions and 'allowed' to others, even within "
     "PyTorch. Call a mask `blocked` or `allowed`, and its name will tell you.",
@@ -264,6 +339,17 @@ WINDOW_ATTENTION = _repair(
             "The future is hidden, but the distant past is not. Use `window` too.",
             lambda q, k, v, window: _window_attention(q, k, v, len(q)),
         ),
+        Mistake(
+            "window-too-narrow",
+            "Each token sees one token too few. The band was in the right place to begin with.",
+            lambda q, k, v, window: _window_attention(q, k, v, window - 1),
+        ),
+        Mistake(
+            "mask-not-finite",
+            "Your mask holds NaN or +inf. Only -inf blocks a key, and multiplying will not put "
+            "it there, since 0 times infinity is NaN. `np.where` will.",
+            _banded(lambda band: np.where(band, np.nan, -np.inf)),
+        ),
     ],
     id="repair-window-attention",
     points=1,
@@ -310,6 +396,10 @@ def _padded_cases(rng: Generator) -> list[Case]:
     ]
 
 
+PADDING_NOT_ZEROED = (
+    "The real tokens are right, but the padding now gets a vector too. It needs zeros."
+)
+
 POSITION_VECTORS = _repair(
     position_vectors,
     "a short sentence gets other vectors in a batch than it gets alone.",
@@ -321,7 +411,7 @@ POSITION_VECTORS = _repair(
         ),
         Mistake(
             "padding-not-zeroed",
-            "The real tokens are right, but the padding now gets a vector too. It needs zeros.",
+            PADDING_NOT_ZEROED,
             lambda keep, table: table[keep.cumsum(axis=1) - 1],
         ),
         Mistake(
@@ -336,6 +426,28 @@ POSITION_VECTORS = _repair(
             "counted-down-the-batch",
             "You count along axis 0, from one sentence to the next. Count along each sentence.",
             lambda keep, table: _position_vectors(keep.T, table).swapaxes(0, 1),
+        ),
+        Mistake(
+            "padding-not-zeroed",
+            PADDING_NOT_ZEROED,
+            lambda keep, table: table[(keep.cumsum(axis=1) - 1).clip(0)],
+        ),
+        Mistake(
+            "padding-not-zeroed",
+            PADDING_NOT_ZEROED,
+            lambda keep, table: table[(keep.cumsum(axis=1) - 1) * keep],
+        ),
+        Mistake(
+            "negative-padding",
+            "Padding on the left gets position -1, which `posenc_lib.lookup` refuses. Give it "
+            "any real row, since it is zeroed afterwards.",
+            lambda keep, table: posenc_lib.lookup(table, keep.cumsum(axis=1) - 1),
+        ),
+        Mistake(
+            "count-runs-on",
+            "Your count runs on from one sentence into the next. Without an axis, `np.cumsum` "
+            "flattens the batch.",
+            lambda keep, table: table[keep.cumsum().reshape(keep.shape) - 1] * keep[:, :, None],
         ),
     ],
     id="repair-position-vectors",
@@ -429,6 +541,12 @@ POSITION_ROWS = _repair(
             lambda table, n_tokens: _position_rows(table[:-1], n_tokens),
         ),
         Mistake("capacity-not-given", NO_CAPACITY, _old_message),
+        Mistake(
+            "limit-hard-coded",
+            "Your limit is right only for a table of 6 rows. Work it out from the table that is "
+            "passed in.",
+            lambda table, n_tokens: _position_rows(table[:6], n_tokens),
+        ),
     ],
     id="repair-position-rows",
     points=1,
@@ -471,6 +589,15 @@ def _stepping(
     return step
 
 
+def _step_at(positions: ndarray, q: ndarray, k: ndarray, cache: ndarray) -> tuple[ndarray, ndarray]:
+    return _stepping(lambda _: positions, lambda _: positions)(q, k, cache)
+
+
+ONE_POSITION_EACH = (
+    "That works only while the cache is empty. You need exactly one position for each new "
+    "token: n of them, starting where the cache ends."
+)
+
 DECODE_STEP = _repair(
     decode_step,
     "a text that arrives in pieces gets other scores than it gets in one piece.",
@@ -505,6 +632,29 @@ DECODE_STEP = _repair(
             "cache-turned-again",
             "The keys in the cache were turned when they went in, and you turn them again.",
             lambda q, k, cache: _stepping()(q, k, posenc_lib.rope(cache)),
+        ),
+        Mistake(
+            "width-for-length",
+            "You start counting from the width of the cache. Its tokens lie along axis 0.",
+            lambda q, k, cache: _step_at(cache.shape[1] + np.arange(len(q)), q, k, cache),
+        ),
+        Mistake(
+            "wrong-number-of-positions",
+            ONE_POSITION_EACH,
+            lambda q, k, cache: _step_at(np.arange(len(cache), len(q)), q, k, cache),
+        ),
+        Mistake(
+            "wrong-number-of-positions",
+            ONE_POSITION_EACH,
+            lambda q, k, cache: _step_at(np.arange(len(cache) + len(q)), q, k, cache),
+        ),
+        Mistake(
+            "newest-first",
+            "The new keys are turned correctly, but they belong after the cached ones.",
+            lambda q, k, cache: (
+                _stepping()(q, k, cache)[0],
+                np.roll(_stepping()(q, k, cache)[1], len(k), axis=0),
+            ),
         ),
     ],
     id="repair-decode-step",
@@ -595,6 +745,14 @@ ROPE_TABLES = _repair(
             NOT_ROUNDED,
             lambda p, omega: (np.cos(np.outer(p, omega)), np.sin(np.outer(p, omega))),
         ),
+        Mistake(
+            "wrapped-angles-rounded",
+            "Wrapping the angles to one turn helps, but near 2π bfloat16 still moves them by up "
+            "to 0.016. They need not be rounded at all.",
+            lambda p, omega: _rounded_tables(
+                posenc_lib.round_to_bfloat16(np.outer(p, omega) % (2 * np.pi))
+            ),
+        ),
     ],
     id="repair-rope-tables",
     points=2,
@@ -666,6 +824,18 @@ CHECKPOINT_ROPE = _repair(
             lambda x, positions, base: _half_rope(x, np.arange(len(x)), base),
         ),
         Mistake("base-ignored", BASE_IGNORED, lambda x, p, base: _half_rope(x, p, 10000)),
+        Mistake(
+            "converted-backwards",
+            "Your two conversions are the wrong way round: `x` arrives in the half layout. The "
+            "two directions agree at d = 4, so try d = 6.",
+            lambda x, p, base: _to_interleaved(checkpoint_rope(_to_half(x), p, base)),
+        ),
+        Mistake(
+            "joined-along-rows",
+            "You put the second members under the first ones. They belong beside them, along the "
+            "last axis.",
+            lambda x, p, base: np.vstack(np.hsplit(_half_rope(x, p, base), 2)).reshape(x.shape),
+        ),
     ],
     id="repair-checkpoint-rope",
     points=2,
@@ -703,6 +873,11 @@ def _porting(names: str, reorder: Callable[[ndarray], ndarray] = _to_half) -> Ca
     return port
 
 
+TRANSPOSES_NEEDED = (
+    "The transposes were not the fault. The engine projects with x @ w, so it needs all three "
+    "matrices as (d_in, d)."
+)
+
 PORT_WEIGHTS = _repair(
     port_weights,
     "the engine agrees with the original only between tokens at the same position.",
@@ -733,6 +908,22 @@ PORT_WEIGHTS = _repair(
             "inputs-reordered",
             "You reorder the input axis. RoPE acts on what comes out of the projection.",
             _porting("qk", lambda w: _to_half(w.T).T),
+        ),
+        Mistake("transposes-dropped", TRANSPOSES_NEEDED, lambda *weights: weights),
+        Mistake(
+            "transposes-dropped",
+            TRANSPOSES_NEEDED,
+            lambda *weights: tuple(w.T for w in _porting("qk")(*weights)),
+        ),
+        Mistake(
+            "transposes-dropped",
+            TRANSPOSES_NEEDED,
+            lambda w_q, w_k, w_v: (_to_half(w_q.T), _to_half(w_k.T), w_v),
+        ),
+        Mistake(
+            "transposes-dropped",
+            TRANSPOSES_NEEDED,
+            lambda w_q, w_k, w_v: (_to_half(w_q.T).T, _to_half(w_k.T).T, w_v.T),
         ),
     ],
     id="repair-port-weights",

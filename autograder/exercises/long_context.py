@@ -12,7 +12,7 @@ import posenc_lib
 from ..outcome import Case
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
 from .kinds import Choice, Function, Mistake, Option, Value
-from .rope import BASE_IGNORED
+from .rope import BASE_IGNORED, POSITIONS_IGNORED
 
 Step = tuple[ndarray, ndarray, ndarray]
 
@@ -29,14 +29,29 @@ def _decode(
     new, past = len(q), len(keys)
     start = {"restart": 0, "late": past + 1}.get(fault, past)
     turn = partial(posenc_lib.rope, base=10000.0 if fault == "base" else base)
-    positions = start + np.arange(new)
-    cache = np.concatenate([turn(keys) if fault == "twice" else keys, turn(k, positions)])
+    positions = np.full(new, start) if fault == "together" else start + np.arange(new)
+    new_q = q if fault == "plain queries" else turn(q, positions)
+    new_k = k if fault == "plain keys" else turn(k, positions)
+    cache = np.concatenate([turn(keys) if fault == "twice" else keys, new_k])
     all_values = np.concatenate([past_values, v])
-    mask = {"unmasked": None, "corner": ~np.tri(new, past + new, dtype=bool)}.get(
-        fault, posenc_lib.causal_mask(new, past + new)
-    )
-    output, _ = posenc_lib.attention(turn(q, positions), cache, all_values, mask=mask)
-    return output, np.concatenate([keys, k]) if fault == "raw" else cache, all_values
+    masks = {
+        "unmasked": None,
+        "corner": ~np.tri(new, past + new, dtype=bool),
+        "inverted": ~posenc_lib.causal_mask(new, past + new),
+        "small square": posenc_lib.causal_mask(new),
+        "large square": posenc_lib.causal_mask(past + new),
+    }
+    mask = masks.get(fault, posenc_lib.causal_mask(new, past + new))
+    output, weights = posenc_lib.attention(new_q, cache, all_values, mask=mask)
+    if fault == "alone":
+        output, _ = posenc_lib.attention(new_q, new_k, v, mask=masks["small square"])
+    results: dict[str, tuple] = {
+        "raw": (output, np.concatenate([keys, k]), all_values),
+        "new only": (output, new_k, v),
+        "old only": (output, keys, past_values),
+        "weights": ((output, weights), cache, all_values),
+    }
+    return results.get(fault, (output, cache, all_values))
 
 
 def _decode_cases(rng: Generator) -> list[Case]:
@@ -47,6 +62,10 @@ def _decode_cases(rng: Generator) -> list[Case]:
         for (n, p, d, dv), base in zip(sizes, bases, strict=True)
     ]
 
+
+CACHE_INCOMPLETE = (
+    "Your output is right, but the cache that you return must hold both the old tokens and the new."
+)
 
 CACHED_DECODING = Function(
     id="cached-decoding",
@@ -110,6 +129,53 @@ CACHED_DECODING = Function(
             lambda *arguments: decode_chunk(*arguments)[0],
         ),
         Mistake("base-ignored", BASE_IGNORED, partial(_decode, "base")),
+        Mistake(
+            "one-position-for-all",
+            "That works for one new token. When several arrive together, each needs its own "
+            "position.",
+            partial(_decode, "together"),
+        ),
+        Mistake(
+            "queries-not-turned",
+            "The cache is right, but the queries have to be turned too.",
+            partial(_decode, "plain queries"),
+        ),
+        Mistake(
+            "keys-not-turned",
+            "The new keys are never turned. Only the cached ones arrive turned.",
+            partial(_decode, "plain keys"),
+        ),
+        Mistake(
+            "mask-inverted",
+            "Your mask is True where a token may look, so the last token sees nothing and gets "
+            "NaN. Here True blocks a key.",
+            partial(_decode, "inverted"),
+        ),
+        Mistake(
+            "square-mask",
+            "Your mask is square, but the scores are not: they have a row for each new token, and "
+            "a column for each key, cached or new.",
+            partial(_decode, "small square"),
+        ),
+        Mistake(
+            "cache-not-read",
+            "The cache that you return is right, but the new tokens attend only to each other. "
+            "They see the cached tokens too.",
+            partial(_decode, "alone"),
+        ),
+        Mistake("cache-incomplete", CACHE_INCOMPLETE, partial(_decode, "new only")),
+        Mistake("cache-incomplete", CACHE_INCOMPLETE, partial(_decode, "old only")),
+        Mistake(
+            "weights-returned",
+            "`posenc_lib.attention` returns the output and the weights. Keep only the output.",
+            partial(_decode, "weights"),
+        ),
+        Mistake(
+            "fits-only-an-empty-cache",
+            "That works while the cache is empty, and after that some shapes do not fit. You "
+            "need n positions, P + n keys, as many values, and a mask of shape (n, P + n).",
+            partial(_decode, "large square"),
+        ),
     ],
     allowed=[
         posenc_lib.rope,
@@ -143,6 +209,11 @@ def _padding_cases(rng: Generator) -> list[Case]:
     gaps[1, -2:] = [False, True]
     return [(np.array([[True, True, False, False]]),), (on_the_left(3, 6),), (gaps,)]
 
+
+LEFT_PADDING_ONLY = (
+    "You subtract each row's total padding, which is right only if all of it is on the "
+    "left. Count only what comes before each token."
+)
 
 POSITION_IDS = Function(
     id="position-ids",
@@ -186,14 +257,40 @@ POSITION_IDS = Function(
         ),
         Mistake(
             "left-padding-only",
-            "You subtract each row's total padding, which is right only if all of it is on the "
-            "left. Count only what comes before each token.",
+            LEFT_PADDING_ONLY,
             lambda pad: np.maximum(_columns(pad) - pad.sum(axis=1, keepdims=True), 0),
         ),
         Mistake(
             "mask-inverted",
             "You number the padding and not the real tokens. True marks padding.",
             lambda pad: position_ids(~pad),
+        ),
+        Mistake(
+            "left-padding-only",
+            LEFT_PADDING_ONLY,
+            lambda pad: np.where(pad, 0, _columns(pad) - pad.sum(axis=1, keepdims=True)),
+        ),
+        Mistake(
+            "gaps-counted",
+            "You skip the padding on the left, but still count any that lies between real tokens.",
+            lambda pad: np.where(pad, 0, _columns(pad) - pad.argmin(axis=1, keepdims=True)),
+        ),
+        Mistake(
+            "counted-down-the-batch",
+            "You count along axis 0, from one row to the next. Count along each row.",
+            lambda pad: position_ids(pad.T).T,
+        ),
+        Mistake(
+            "count-runs-on",
+            "Your count runs on from one row into the next. Without an axis, `np.cumsum` "
+            "flattens the batch.",
+            lambda pad: position_ids(pad.reshape(1, -1)).reshape(pad.shape),
+        ),
+        Mistake(
+            "stored-as-bools",
+            "Your array holds bools, so every position above 0 becomes True. `np.zeros_like` "
+            "copies the dtype as well as the shape.",
+            lambda pad: position_ids(pad).astype(bool),
         ),
     ],
 )
@@ -242,6 +339,34 @@ BFLOAT16_COLLISION = Function(
             "first lie more than 1 apart, and which integer then falls between two of them.",
             lambda bits: 2**bits,
         ),
+        Mistake(
+            "next-exact-position",
+            "That position is stored exactly, as a number of its own. What becomes of the one "
+            "before it?",
+            lambda bits: 2 ** (bits + 1) + 2,
+        ),
+        Mistake(
+            "largest-that-fits",
+            "That is the largest integer with so few binary digits. But the next one ends in "
+            "zeros, which the exponent supplies, so it is exact too.",
+            lambda bits: 2 ** (bits + 1) - 1,
+        ),
+        Mistake(
+            "one-bit-too-many",
+            "You are a factor of about 2 too high. The significant bits are the fraction bits "
+            "and the leading 1, and no more.",
+            lambda bits: 2 ** (bits + 2) + 1,
+        ),
+        Mistake(
+            "caret-for-power",
+            "In Python `^` is exclusive or. A power is written `**`.",
+            lambda bits: 2 ^ (bits + 1) + 1,
+        ),
+        Mistake(
+            "bits-ignored",
+            "That is right for bfloat16 alone. Work it out from `fraction_bits`.",
+            lambda bits: 257,
+        ),
     ],
 )
 
@@ -249,6 +374,8 @@ BFLOAT16_COLLISION = Function(
 def interpolated_rope(x: ndarray, positions: ndarray, base: float, factor: float) -> ndarray:
     return posenc_lib.rope(x, positions / factor, base=base)
 
+
+SCALES_BASE = "You scale the base. That leaves pair 0 at full speed, since base⁰ is always 1."
 
 LINEAR_SCALING = Function(
     id="linear-scaling",
@@ -285,13 +412,29 @@ LINEAR_SCALING = Function(
         ),
         Mistake(
             "scales-base",
-            "You scale the base. That leaves pair 0 at full speed, since base⁰ is always 1.",
+            SCALES_BASE,
             lambda x, positions, base, factor: posenc_lib.rope(x, positions, base=base * factor),
         ),
         Mistake(
             "base-ignored",
             BASE_IGNORED,
             lambda x, positions, base, factor: interpolated_rope(x, positions, 10000, factor),
+        ),
+        Mistake(
+            "scales-base",
+            SCALES_BASE,
+            lambda x, positions, base, factor: posenc_lib.rope(x, positions, base=base / factor),
+        ),
+        Mistake(
+            "scales-vectors",
+            "You shrink the vectors, and leave their angles as they were. It is the angles that "
+            "must shrink.",
+            lambda x, positions, base, factor: posenc_lib.rope(x / factor, positions, base=base),
+        ),
+        Mistake(
+            "positions-ignored",
+            POSITIONS_IGNORED,
+            lambda x, _, base, factor: interpolated_rope(x, np.arange(len(x)), base, factor),
         ),
     ],
     allowed=[posenc_lib.rope, posenc_lib.frequencies],
@@ -315,6 +458,16 @@ def _ntk_with(new_base: Callable[[int, float, float, float], float]) -> Callable
 def _stretch(factor: float, ratio: float) -> np.float64:
     return np.float64(1 + factor * (ratio - 1))
 
+
+def _ntk_from(new_base: Callable[[int, float, float], float]) -> Callable[..., ndarray]:
+    """A dynamic NTK with the right r, whose base comes from (d, base, r)."""
+    return _ntk_with(lambda d, base, s, ratio: new_base(d, base, _stretch(s, max(ratio, 1))))
+
+
+POWER_MISPLACED = (
+    "The power d / (d - 2) is right, but check your brackets: all of it applies to r, and none "
+    "of it to the old base."
+)
 
 DYNAMIC_NTK = Function(
     id="dynamic-ntk",
@@ -345,12 +498,12 @@ DYNAMIC_NTK = Function(
             "base-times-r",
             "You multiply the base by r. The slowest pair's exponent is not quite -1, so it is "
             "slowed by less than r.",
-            _ntk_with(lambda d, base, s, ratio: base * _stretch(s, max(ratio, 1))),
+            _ntk_from(lambda d, base, r: base * r),
         ),
         Mistake(
             "exponent-inverted",
             "The power of r is upside down. It has to undo the slowest pair's (d - 2) / d.",
-            _ntk_with(lambda d, base, s, ratio: base * _stretch(s, max(ratio, 1)) ** (1 - 2 / d)),
+            _ntk_from(lambda d, base, r: base * r ** (1 - 2 / d)),
         ),
         Mistake(
             "scales-short-sequences",
@@ -370,6 +523,42 @@ DYNAMIC_NTK = Function(
             lambda d, base, s, trained, length: (
                 posenc_lib.frequencies(d, base=base) / _stretch(s, max(length / trained, 1))
             ),
+        ),
+        Mistake(
+            "base-lowered",
+            "You lower the base, which speeds the pairs up. To slow them it must rise.",
+            _ntk_from(lambda d, base, r: base / r ** (d / (d - 2))),
+        ),
+        Mistake(
+            "slowest-pair-miscounted",
+            "The slowest pair is i = d/2 - 1, so 2i is d - 2, and not d - 1.",
+            _ntk_from(lambda d, base, r: base * r ** (d / (d - 1))),
+        ),
+        Mistake(
+            "power-misplaced",
+            POWER_MISPLACED,
+            _ntk_from(lambda d, base, r: (base * r) ** (d / (d - 2))),
+        ),
+        Mistake(
+            "power-misplaced",
+            POWER_MISPLACED,
+            _ntk_from(lambda d, base, r: base * r**d / (d - 2)),
+        ),
+        Mistake(
+            "old-base-dropped",
+            "You have found what the base must be multiplied by, but you use that as the base.",
+            _ntk_from(lambda d, base, r: r ** (d / (d - 2))),
+        ),
+        Mistake(
+            "base-returned",
+            "That is the new base, and it is right. Return the frequencies that it gives.",
+            lambda d, base, s, n, length: base * _stretch(s, max(length / n, 1)) ** (d / (d - 2)),
+        ),
+        Mistake(
+            "min-for-max",
+            "Your r is never more than 1, so long sequences are left alone. It should be never "
+            "less than 1.",
+            _ntk_with(lambda d, base, s, ratio: base * _stretch(s, min(ratio, 1)) ** (d / (d - 2))),
         ),
     ],
     allowed=[posenc_lib.frequencies],
@@ -417,7 +606,11 @@ token's output equal that of a plain run over all the tokens so far?""",
 
 
 def llama3(omega: ndarray, factor: float, training_length: int, low: float, high: float) -> ndarray:
-    return _blend(omega, factor, _ramp(training_length * omega / (2 * np.pi), low, high))
+    return _blend(omega, factor, _ramp(_turns(omega, training_length), low, high))
+
+
+def _turns(omega: ndarray, length: int) -> ndarray:
+    return length * omega / (2 * np.pi)
 
 
 def _ramp(turns: ndarray, low: float, high: float) -> ndarray:
@@ -427,6 +620,16 @@ def _ramp(turns: ndarray, low: float, high: float) -> ndarray:
 def _blend(omega: ndarray, factor: float, kept: ndarray) -> ndarray:
     return kept * omega + (1 - kept) * omega / factor
 
+
+TURN_MISCOUNTED = (
+    "Your count of turns is off. A full turn is 2π radians, and dividing by it needs brackets: "
+    "`x / 2 * np.pi` multiplies by π."
+)
+
+RAMP_MISSES_ENDS = (
+    "Your g does not run from 0 at `low` to 1 at `high`. Put each of them in for the turns, and "
+    "see what comes out."
+)
 
 LLAMA3_SCALING = Function(
     id="llama3-scaling",
@@ -457,7 +660,7 @@ LLAMA3_SCALING = Function(
             "ramp-reversed",
             "You slow the fast pairs and keep the slow ones. It is the slow pairs that would "
             "meet new angles.",
-            lambda w, s, n, low, high: _blend(w, s, 1 - _ramp(n * w / (2 * np.pi), low, high)),
+            lambda w, s, n, low, high: _blend(w, s, 1 - _ramp(_turns(w, n), low, high)),
         ),
         Mistake(
             "radians-not-turns",
@@ -467,23 +670,69 @@ LLAMA3_SCALING = Function(
         Mistake(
             "ramp-not-clipped",
             "Your g runs past 0 and 1, so the fast pairs get faster still. Keep it between them.",
-            lambda w, s, n, low, high: _blend(w, s, (n * w / (2 * np.pi) - low) / (high - low)),
+            lambda w, s, n, low, high: _blend(w, s, (_turns(w, n) - low) / (high - low)),
         ),
         Mistake(
             "blends-the-divisor",
             "The two ends are right. In between you blend the divisors, 1 and `factor`, and the "
             "scheme blends the frequencies themselves.",
-            lambda w, s, n, low, high: w / (s + (1 - s) * _ramp(n * w / (2 * np.pi), low, high)),
+            lambda w, s, n, low, high: w / (s + (1 - s) * _ramp(_turns(w, n), low, high)),
         ),
         Mistake(
             "thresholds-ignored",
             "Your result is right only for low = 1 and high = 4. Use the ones that are passed in.",
             lambda w, s, n, low, high: llama3(w, s, n, 1, 4),
         ),
+        Mistake(
+            "turn-miscounted",
+            TURN_MISCOUNTED,
+            lambda w, s, n, low, high: _blend(w, s, _ramp(n * w / 2 * np.pi, low, high)),
+        ),
+        Mistake(
+            "turn-miscounted",
+            TURN_MISCOUNTED,
+            lambda w, s, n, low, high: _blend(w, s, _ramp(n * w / np.pi, low, high)),
+        ),
+        Mistake(
+            "wavelength-for-turns",
+            "You compare each pair's wavelength with `low` and `high`. They count how many "
+            "wavelengths fit into the training length.",
+            lambda w, s, n, low, high: _blend(w, s, _ramp(2 * np.pi / w, low, high)),
+        ),
+        Mistake(
+            "whole-turns",
+            "You round the turns down, which makes the ramp a staircase. Keep the fractions.",
+            lambda w, s, n, low, high: _blend(w, s, _ramp(np.floor(_turns(w, n)), low, high)),
+        ),
+        Mistake(
+            "turns-at-new-length",
+            "You count the turns in the stretched context. What matters is how many the model "
+            "saw in training.",
+            lambda w, s, n, low, high: llama3(w, s, n * s, low, high),
+        ),
+        Mistake(
+            "ramp-misses-its-ends",
+            RAMP_MISSES_ENDS,
+            lambda w, s, n, low, high: _blend(w, s, _ramp(_turns(w, n), low, low + high)),
+        ),
+        Mistake(
+            "ramp-misses-its-ends",
+            RAMP_MISSES_ENDS,
+            lambda w, s, n, low, high: _blend(
+                w, s, _ramp(_turns(w, n), 0, high) * (_turns(w, n) > low)
+            ),
+        ),
+        Mistake(
+            "speeds-up",
+            "You multiply the slow pairs' frequencies by `factor`. To slow them, divide.",
+            lambda w, s, n, low, high: llama3(w, 1 / s, n, low, high),
+        ),
     ],
     atol=0,
     rtol=1e-4,
 )
+
+LENGTH_FOR_FACTOR = "You put in the new length for s, which is the ratio of the two lengths."
 
 YARN_SCORES = Value(
     id="yarn-scores",
@@ -511,11 +760,23 @@ YARN_SCORES = Value(
         ),
         Mistake(
             "length-for-factor",
-            "You put in the new length for s, which is the ratio of the two lengths.",
+            LENGTH_FOR_FACTOR,
             posenc_lib.yarn_attention_factor(65536) ** 2,
         ),
+        Mistake("length-for-factor", LENGTH_FOR_FACTOR, posenc_lib.yarn_attention_factor(65536)),
+        Mistake(
+            "doubled",
+            "Both vectors are scaled, but a dot product multiplies their two factors. It does "
+            "not add them.",
+            2 * posenc_lib.yarn_attention_factor(16),
+        ),
+        Mistake(
+            "binary-logarithm",
+            "You used the logarithm to base 2, and ln is the natural one.",
+            (1 + 0.1 * np.log2(16)) ** 2,
+        ),
     ],
-    atol=6e-3,
+    atol=0.01,  # admits squaring a factor that was first rounded to two decimals
 )
 
 EXERCISES = [

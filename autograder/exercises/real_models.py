@@ -14,8 +14,12 @@ from .kinds import AnyExercise, Choice, Function, Mistake, Option
 from .rope import ROPE
 
 
+def _singular(matrix: ndarray) -> ndarray:
+    return np.linalg.svd(matrix, compute_uv=False)
+
+
 def _shares(matrix: ndarray, power: int = 2) -> ndarray:
-    sizes = np.linalg.svd(matrix, compute_uv=False) ** power
+    sizes = _singular(matrix) ** power
     return sizes / sizes.sum()
 
 
@@ -26,6 +30,11 @@ def _centred(table: ndarray) -> ndarray:
 def variance_shares(table: ndarray) -> ndarray:
     return _shares(_centred(table))
 
+
+WRONG_TOTAL = (
+    "Your shares do not sum to 1. Square the singular values first, and divide by the sum of "
+    "those squares."
+)
 
 VARIANCE_SHARES = Function(
     id="variance-shares",
@@ -84,7 +93,25 @@ VARIANCE_SHARES = Function(
         Mistake(
             "not-normalised",
             "Those are the squared singular values. Shares sum to 1.",
-            lambda table: np.linalg.svd(_centred(table), compute_uv=False) ** 2,
+            lambda table: _singular(_centred(table)) ** 2,
+        ),
+        Mistake(
+            "not-centred-or-squared",
+            "Those are shares of the raw table's singular values. Two steps are missing: centre "
+            "the table, and turn lengths into variances.",
+            lambda table: _shares(table, power=1),
+        ),
+        Mistake("wrong-total", WRONG_TOTAL, lambda table: _shares(_centred(table), power=1) ** 2),
+        Mistake(
+            "wrong-total",
+            WRONG_TOTAL,
+            lambda table: _shares(_centred(table), power=1) * _singular(_centred(table)),
+        ),
+        Mistake(
+            "channels-for-components",
+            "Those are the shares of the channels. A principal component is a direction that may "
+            "mix many channels, and the singular values measure those.",
+            lambda table: np.sort(table.var(axis=0))[::-1] / table.var(axis=0).sum(),
         ),
     ],
 )
@@ -111,6 +138,11 @@ def _overflowing(logits: ndarray, ids: ndarray) -> float:
     return np.exp(-np.log(odds[np.arange(len(odds)), ids[1:]] / odds.sum(axis=1)).mean())
 
 
+NOT_SHIFTED = (
+    "You score row p against token p, which the model has already read. It predicts the "
+    "token after that."
+)
+
 PERPLEXITY = Function(
     id="perplexity",
     title="Perplexity",
@@ -133,8 +165,7 @@ PERPLEXITY = Function(
     mistakes=[
         Mistake(
             "not-shifted",
-            "You score row p against token p, which the model has already read. It predicts the "
-            "token after that.",
+            NOT_SHIFTED,
             lambda logits, ids: np.exp(_losses(logits, ids).mean()),
         ),
         Mistake(
@@ -174,6 +205,45 @@ PERPLEXITY = Function(
             "`posenc_lib.softmax` do it.",
             _overflowing,
         ),
+        Mistake(
+            "not-shifted",
+            NOT_SHIFTED,
+            lambda logits, ids: np.exp(_losses(logits[1:], ids[1:]).mean()),
+        ),
+        Mistake(
+            "not-shifted",
+            NOT_SHIFTED,
+            lambda logits, ids: np.exp(_losses(logits[:-1], ids[:-1]).mean()),
+        ),
+        Mistake(
+            "every-row-with-every-token",
+            "A slice of rows with an array of columns picks every one of those columns from "
+            "every row. You need one entry from each row, so give the rows as an array too.",
+            lambda logits, ids: np.exp(-np.log(posenc_lib.softmax(logits)[:-1, ids[1:]]).mean()),
+        ),
+        Mistake(
+            "logarithms-mixed",
+            "You take logarithms to base 2, and then undo them with exp. Use the natural "
+            "logarithm.",
+            lambda logits, ids: perplexity(logits, ids) ** (1 / np.log(2)),
+        ),
+        Mistake(
+            "probabilities-averaged",
+            "You average the probabilities. Average their logarithms, so that a token which the "
+            "model all but ruled out costs it dearly.",
+            lambda logits, ids: 1 / np.exp(-_losses(logits[:-1], ids[1:])).mean(),
+        ),
+        Mistake(
+            "favourite-scored",
+            "You score the token that the model likes best. Score the one that really came next.",
+            lambda logits, ids: np.exp(_losses(logits[:-1], logits[:-1].argmax(axis=1)).mean()),
+        ),
+        Mistake(
+            "no-softmax",
+            "You take the logarithm of the logits themselves. They are scores, and softmax turns "
+            "them into probabilities.",
+            lambda logits, ids: np.exp(-np.log(logits[np.arange(len(ids) - 1), ids[1:]]).mean()),
+        ),
     ],
     allowed=[posenc_lib.softmax],
     rtol=1e-3,  # logits near 1000 lose that much in float32
@@ -192,6 +262,10 @@ SMOLLM_ROPE = replace(
 def permute_rows(weight: ndarray, n_heads: int) -> ndarray:
     return posenc_lib.convert_projection(weight, n_heads, "half", "interleaved")
 
+
+COLUMNS_REORDERED = (
+    "You reorder the columns, which belong to the input. Each row makes one channel."
+)
 
 PERMUTE_ROWS = Function(
     id="permute-rows",
@@ -213,7 +287,7 @@ PERMUTE_ROWS = Function(
     remark="Converting a checkpoint from one RoPE layout to the other is just this.",
     cases=lambda rng: [
         (values(rng, n_heads * d, d_in), n_heads)
-        for n_heads, d, d_in in [(1, 6, 1), (2, 4, 1), (2, 6, 4), (3, 8, 24), (5, 10, 20)]
+        for n_heads, d, d_in in [(1, 6, 2), (2, 4, 2), (2, 6, 4), (3, 8, 24), (5, 10, 20)]
     ],
     solution=permute_rows,
     mistakes=[
@@ -231,7 +305,7 @@ PERMUTE_ROWS = Function(
         ),
         Mistake(
             "columns-reordered",
-            "You reorder the columns, which belong to the input. Each row makes one channel.",
+            COLUMNS_REORDERED,
             lambda weight, n_heads: permute_rows(weight.T, n_heads).T,
         ),
         Mistake(
@@ -245,6 +319,23 @@ PERMUTE_ROWS = Function(
             "The rows come back in their old order. Two reshapes in a row undo each other, unless "
             "axes are swapped between them.",
             lambda weight, n_heads: weight,
+        ),
+        Mistake(
+            "columns-reordered",
+            COLUMNS_REORDERED,
+            lambda weight, n_heads: permute_rows(weight.T, 1).T,
+        ),
+        Mistake(
+            "first-head-repeated",
+            "Every head gets the rows of head 0. The order within a head is right, but head h "
+            "starts at row h * d.",
+            lambda w, n_heads: np.tile(permute_rows(w, n_heads)[: len(w) // n_heads], (n_heads, 1)),
+        ),
+        Mistake(
+            "one-head-backwards",
+            "Two things are wrong. You treat the whole matrix as one head, and you convert from "
+            "interleaved to half, where you need the inverse.",
+            lambda weight, n_heads: posenc_lib.convert_projection(weight, 1, "interleaved", "half"),
         ),
     ],
     allowed=[posenc_lib.convert_layout],

@@ -7,7 +7,7 @@
 #
 # **You will** repair ten functions, and leave with six short tests that between them catch all ten faults, to run on a model of your own.
 #
-# **Time:** about 80 minutes. The cases are independent, and draw on 22.3 to 22.7.
+# **Time:** about 80 minutes. The cases are independent, and draw on 22.3 to 22.8.
 
 # %% tags=["setup"]
 import numpy as np
@@ -102,7 +102,7 @@ def symptom_3(function):
 symptom_3(faulty.causal_attention)
 
 # %% [markdown] tags=["exercise:repair-causal-attention"]
-# The NaN is the loud part, but the other two outputs are wrong as well. Which values is each the mean of?
+# The NaN is the loud part, but the other two outputs are wrong as well. Which values is each the mean of? Libraries disagree about what a mask means, and `help(posenc_lib.masks)` gives the rules of ours.
 
 # %% tags=["answer:repair-causal-attention"]
 ### BEGIN SOLUTION
@@ -125,8 +125,8 @@ def symptom_4(function):
     from posenc_lib import plots
 
     zeros = np.zeros((7, 1))
-    fig, ax = plots.figure("Outside a window of 3, every weight should be 0", size=(5.5, 3.6))
-    plots.heatmap(ax, function(zeros, zeros, np.eye(7), 3), xlabel="key position", ylabel="query position", digits=2, colorbar="attention weight")
+    fig, ax = plots.figure("Outside a window of 3, every weight should be 0", size=(6.5, 3.6))
+    plots.heatmap(ax, function(zeros, zeros, np.eye(7), 3), xlabel="key position", ylabel="query position", digits=3, colorbar="attention weight")
     plots.show(fig)
 
 
@@ -182,7 +182,7 @@ def symptom_6(function):
     for n_tokens in [7, 6, 5, 4]:
         try:
             print(f"{n_tokens} tokens: rows", np.ravel(function(np.arange(6)[:, None], n_tokens)))
-        except (ValueError, IndexError) as error:
+        except Exception as error:
             print(f"{n_tokens} tokens: {type(error).__name__}: {error}")
 
 
@@ -203,7 +203,7 @@ def position_rows(table, n_tokens):
 # %% [markdown]
 # ## Case 7: A good first word
 #
-# *Perplexity is excellent, and the first generated token is always right. After that the model rambles.*
+# *The validation loss is excellent, and the first generated token is always right. After that the model rambles.*
 #
 # A model that generates text does not read it all again for each new token. It keeps the earlier keys in a **cache**, and processes only what is new. That should change the cost and nothing else. Here are the last token's scores, with four tokens read at once, and read as three and then one.
 
@@ -286,7 +286,7 @@ def symptom_9(function):
 symptom_9(faulty.checkpoint_rope)
 
 # %% [markdown] tags=["exercise:repair-checkpoint-rope"]
-# Here the weights are fixed, and the code must change to suit them.
+# The weights are fixed, so the code must change to suit them. Read the comment against the code: which channels does each of them put in a pair?
 
 # %% tags=["answer:repair-checkpoint-rope"]
 ### BEGIN SOLUTION
@@ -318,7 +318,7 @@ def symptom_10(function):
 symptom_10(faulty.port_weights)
 
 # %% [markdown] tags=["exercise:repair-port-weights"]
-# This time you cannot touch the engine's code. Why is the diagonal spared?
+# This time you cannot touch the engine's code. Why is the diagonal spared? Do the repair by indexing, or look up one of the two helpers with `help`.
 
 # %% tags=["answer:repair-port-weights"]
 ### BEGIN SOLUTION
@@ -330,7 +330,7 @@ def port_weights(w_q, w_k, w_v):
 # %% [markdown]
 # ## Six invariants
 #
-# In each case somebody told you which function to look at. Your own model will not. What you need then is an **invariant**: something that must hold for the whole model whatever its weights, and so can be tested before any training.
+# In each case you were told which function to look at. With a model of your own, nobody will tell you. What you need then is an **invariant**: something that must hold for the whole model whatever its weights, and so can be tested before any training.
 #
 # The tests below know nothing of the model's insides. To use them on yours, switch off dropout and wrap it so that it can be called in these ways:
 #
@@ -383,7 +383,7 @@ def limit_is_honest(model, max_length):
     try:
         model(np.zeros((1, max_length + 1), int))
     except Exception as error:
-        return isinstance(error, ValueError) and str(max_length) in str(error)
+        return str(max_length) in str(error) and "out of bounds for axis" not in str(error)  # NumPy's own error is no explanation
     return False
 
 

@@ -52,7 +52,7 @@ for start, stop in [(0, 5), (5, 9), (9, 12)]:
 plots.show(fig)
 
 # %% [markdown] tags=["exercise:cached-decoding"]
-# Compute one such block. Two things need thought: the positions of the new tokens, and which keys each of them may see. In a mask, `True` blocks a key. `posenc_lib.causal_mask(n_queries, n_keys)` can make masks that are not square, so print one and compare it with the picture.
+# Compute one such block. Two things need thought: the positions of the new tokens, and which keys each of them may see. In a mask, `True` blocks a key. `posenc_lib.causal_mask(n_queries, n_keys)` can make masks that are not square, so print one and compare it with the picture. The base goes to RoPE by name: `posenc_lib.rope(x, positions, base=base)`.
 
 # %% tags=["answer:cached-decoding"]
 def decode_chunk(q, k, v, past_keys, past_values, base):
@@ -65,28 +65,29 @@ def decode_chunk(q, k, v, past_keys, past_values, base):
     ### END SOLUTION
 
 # %% [markdown]
-# However the sequence is cut, the outputs must be those of the plain run. Beside them is the classic bug, in which every chunk counts its positions from 0.
+# However the sequence is cut, your outputs must be those of the plain run, with an error of 0. Beside them is the classic bug, in which every chunk counts its positions from 0.
 
 # %%
-solved = judge("cached-decoding", decode_chunk).status == "passed"
-print("Using your decode_chunk." if solved else "Until yours passes, the library runs each prefix afresh.")
-
-
 def in_chunks(sizes):
     outputs, keys, values = [], k[:0], v[:0]
-    for size, stop in zip(sizes, np.cumsum(sizes), strict=True):
-        new = slice(stop - size, stop)
-        if solved:
-            output, keys, values = decode_chunk(q[new], k[new], v[new], keys, values, 10000.0)
-        else:
-            output = plain_run(q[:stop], k[:stop], v[:stop])[new]
+    for new in np.split(np.arange(12), np.cumsum(sizes)[:-1]):
+        output, keys, values = map(np.asarray, decode_chunk(q[new], k[new], v[new], keys, values, 10000.0))
         outputs.append(output)
     return np.concatenate(outputs)
 
 
+def your_error(sizes):
+    if judge("cached-decoding", decode_chunk).status != "passed":
+        return "not passed yet"
+    try:
+        return f"error {np.abs(in_chunks(sizes) - expected).max():.4f}"
+    except Exception as error:
+        return f"raises {type(error).__name__}"
+
+
 for label, sizes in [("one chunk", [12]), ("5, 4 and 3", [5, 4, 3]), ("token by token", [1] * 12)]:
     restarted = plain_run(q, k, v, np.concatenate([np.arange(size) for size in sizes]))
-    print(f"{label:15} error {np.abs(in_chunks(sizes) - expected).max():.4f}, with the bug {np.abs(restarted - expected).max():.4f}")
+    print(f"{label:15} yours: {your_error(sizes)}    the bug: error {np.abs(restarted - expected).max():.4f}")
 
 # %% [markdown]
 # With one chunk the bug does no harm. That is how it gets through training, and through any test that does not use the cache.
@@ -211,7 +212,7 @@ def interpolated_rope(x, positions, base, factor):
 #
 # $$r = 1 + s\left(\frac{n}{N} - 1\right).$$
 #
-# With $s = 1$ this is $n/N$, just enough to keep that pair on its arc. A larger $s$ slows it by more, which also helps the pairs in the middle.
+# Since $n$ now says how far to stretch, $s$ only sets the margin. With $s = 1$, $r$ is $n/N$, just enough to keep the slowest pair on its arc. But the pairs before it are slowed by less than $r$, and some of those never completed a turn either. A larger $s$ is for their sake.
 
 # %% [markdown] tags=["exercise:dynamic-ntk"]
 # Derive the new base. Write down the frequency of the slowest pair, $i = d/2 - 1$, and ask what the base must be multiplied by to divide that frequency by $r$.
@@ -246,7 +247,7 @@ for n in [3, 4, 5, 8, 12]:
     print(f"length {n:2}: the cached output is off by {np.abs(from_cache - afresh).max():.4f}")
 
 # %% [markdown]
-# For one layer, the repair is to cache the keys unturned and turn them all at every step. The next two schemes avoid the matter, as their frequencies never change.
+# Caching the keys unturned, and turning them all at every step, repairs one layer. It cannot quite repair a deep model, whose later layers cached what the earlier ones computed with the old frequencies. The next two schemes avoid the matter, as their frequencies never change.
 #
 # ### Llama 3 scaling: decide pair by pair
 #
@@ -257,7 +258,7 @@ for n in [3, 4, 5, 8, 12]:
 # where $g_i$ is 0 up to `low` turns, 1 from `high` turns on, and a straight line between. The usual settings are `low` = 1 and `high` = 4.
 
 # %% [markdown] tags=["exercise:llama3-scaling"]
-# Turn that description into code.
+# Count each pair's turns, find its $g_i$, and blend. One formula can serve all three kinds of pair.
 
 # %% tags=["answer:llama3-scaling"]
 def llama3(omega, factor, training_length, low, high):
@@ -272,7 +273,7 @@ def llama3(omega, factor, training_length, low, high):
 #
 # [YaRN](https://arxiv.org/abs/2309.00071) uses the same blend. Its ramp runs from about 1 turn to about 32, and is a straight line in the pair's index $i$, where Llama 3's is straight in the turns. The ramp starts at pair 0 at the earliest, so the fastest pair always keeps its speed.
 #
-# It adds one more idea. With more keys to share it among, softmax spreads attention more thinly. To sharpen it again, YaRN's RoPE multiplies every vector that it turns by an **attention factor**, $1 + 0.1 \ln s$.
+# It adds one more idea. A longer text has more keys, so softmax spreads the attention more thinly. To sharpen it again, YaRN's RoPE multiplies every vector that it turns by an **attention factor**, $1 + 0.1 \ln s$.
 
 # %% [markdown] tags=["exercise:yarn-scores"]
 # That looks like a small correction. How large is it by the time it reaches the softmax?
@@ -304,7 +305,7 @@ def scalings(d, factor, training_length, length):
 # %% tags=["figure"]
 from posenc_lib import plots
 
-STYLES = [{"color": color, "linestyle": dashes} for color, dashes in zip(["black", *plots.COLORS], [":", "-", "-.", "--", "-"], strict=False)]
+STYLES = [{"color": color, "linestyle": dashes} for color, dashes in zip(["black", *plots.COLORS], [":", "-", "-.", "--", (0, (8, 1.5))], strict=False)]
 
 
 def draw_scalings(factor=4):
@@ -331,7 +332,7 @@ plots.explore(draw_scalings, factor=[1, 2, 4, 8, 16, 32])
 # %% [markdown]
 # ## Do they work?
 #
-# Here is the RoPE model of 22.8 again. It learns to name the previous token in sequences of 16, and each of its heads has four pairs. We will run it on 64 tokens with $s = 4$, changing RoPE and nothing else.
+# Here is the RoPE model of 22.8 again. It learns to name the previous token in sequences of 16, and each of its heads has four pairs. We will run it on 64 tokens with $s = 4$, changing RoPE and nothing else. (Dynamic NTK sees a length of 64, so it too changes the first 16 positions.)
 #
 # **Predict:** which scheme will do best? Can any do worse than no scaling at all?
 

@@ -3,7 +3,7 @@
 #
 # Every encoding so far has lived in a toy. What does a real model learn when it is given an empty position table? And is the RoPE that you wrote really the one inside a language model? There is a direct way to find out: take the model's own RoPE out, and put yours in.
 #
-# **You will** look inside GPT-2's position table, run SmolLM2-135M on your own RoPE, watch it fall apart, mend it without touching your function, and measure what other common faults cost.
+# **You will** look inside GPT-2's position table, run SmolLM2-135M on your own RoPE, convert its checkpoint as the people who port models do, and measure what common faults cost.
 #
 # **Time:** about 60 minutes.
 #
@@ -53,6 +53,7 @@ else:
     directions = table / lengths[:, None]
     fig, (left, right) = plots.figure("Training made GPT-2's table smooth, apart from its two ends", 1, 2, size=(9, 3.7))
     plots.heatmap(left, directions @ directions.T, xlabel="position", ylabel="position", limits=(-1, 1), colorbar="cosine between the rows")
+    fig.get_layout_engine().set(wspace=0.12)
     right.plot(lengths)
     for p, side in [(0, 1), (len(table) - 1, -1)]:
         right.plot(p, lengths[p], "o", color=plots.COLORS[1])
@@ -163,6 +164,34 @@ def perplexity(logits, ids):
     ### END SOLUTION
 
 # %% [markdown]
+# From here on, the model runs on your functions. The library stands in for any that is not ready, and a line of output says which one ran.
+
+# %% tags=["slow"]
+def with_yours(run, exercise_id, yours, stand_in):
+    """run(yours), or run(stand_in) if yours has not passed or breaks on the real model."""
+    if judge(exercise_id, yours).status != "passed":
+        print(f"{exercise_id}: using the library's function until yours passes")
+        return run(stand_in)
+    try:  # the model works in float32, but yours was checked on float64
+        result = run(lambda array, *rest: yours(array.astype(float), *rest))
+    except Exception as error:
+        print(f"{exercise_id}: using the library's function, since yours led to {error!r}")
+        return run(stand_in)
+    print(f"{exercise_id}: using your function")
+    return result
+
+# %% tags=["slow"]
+def library_perplexity(logits, ids):
+    return np.exp(smollm.losses(logits, ids).mean())
+
+
+if model is None:
+    print("Skipped: this needs SmolLM2.")
+else:
+    score = with_yours(lambda function: float(function(right_logits, ids)), "perplexity", perplexity, library_perplexity)
+    print(f"SmolLM2 scores {score:.2f} on the passage. A blind guess would score {right_logits.shape[1]:,}.")
+
+# %% [markdown]
 # ## Plug in your own RoPE
 #
 # `model.logits(ids, some_rope)` calls `some_rope(x, positions, base)` on each head in place of the model's own.
@@ -196,15 +225,16 @@ def library_rope(x, positions, base):
     return posenc_lib.rope(x, positions, base=base)
 
 
-yours = judge("smollm-rope", rope).status == "passed"
-plugged_in = rope if yours else library_rope
+def interleaved_logits(model):
+    return with_yours(lambda function: model.logits(ids, function), "smollm-rope", rope, library_rope)
+
 
 if model is None:
     print("Skipped: this needs SmolLM2.")
 else:
-    print("Using your rope." if yours else "Using the library's interleaved RoPE until yours passes.")
+    interleaved = interleaved_logits(model)
     report("the model's own RoPE", right_logits)
-    report("interleaved RoPE", model.logits(ids, plugged_in))
+    report("interleaved RoPE", interleaved)
 
 # %% [markdown]
 # No error, no warning, and a ruined model. The function is right, but it pairs channel $2i$ with $2i+1$, and these weights were trained with the **half** layout, which pairs $i$ with $i + d/2$.
@@ -216,7 +246,7 @@ else:
 # Do the same to the keys, and $P$ drops out of the score, since $(Pa)\cdot(Pb) = a\cdot b$. The values never meet RoPE, so they stay as they are.
 
 # %% [markdown] tags=["exercise:permute-rows"]
-# One matrix holds all the heads, one under another, and each head has its own two halves. SmolLM2 has three times as many query heads as key heads, so your function is told how many there are.
+# One matrix holds all the heads, one under another, and each head has its own two halves. In SmolLM2 three query heads share each key head, to keep the cache small. So $W_Q$ holds 9 heads and $W_K$ only 3, and your function is told how many there are.
 
 # %% tags=["answer:permute-rows"]
 def permute_rows(weight, n_heads):
@@ -236,10 +266,8 @@ def library_permute(weight, n_heads):
 if model is None:
     print("Skipped: this needs SmolLM2.")
 else:
-    yours = judge("permute-rows", permute_rows).status == "passed"
-    print("Using your permute_rows." if yours else "Using the library's permutation until yours passes.")
-    permute = permute_rows if yours else library_permute
-    report("interleaved, weights permuted", model.with_projections(permute).logits(ids, plugged_in))
+    permuted = with_yours(model.with_projections, "permute-rows", permute_rows, library_permute)
+    report("interleaved, weights permuted", interleaved_logits(permuted))
 
 # %% [markdown]
 # The model is back, to within the rounding of float32. Token by token, we can see what it had lost.
@@ -336,4 +364,4 @@ else:
 # - The layout belongs to the weights. To change it, permute the rows of $W_Q$ and $W_K$ within each head.
 # - Position faults rarely raise an error, and some do not even raise the perplexity. Test a port by its logits.
 #
-# This is the last notebook. If you have a model of your own, take it the invariants at the end of [lab B](lab_b_bug_clinic.ipynb).
+# This is the last notebook. If you have a model of your own, test it with the invariants at the end of [lab B](lab_b_bug_clinic.ipynb).

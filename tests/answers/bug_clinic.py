@@ -57,6 +57,11 @@ def rows_with_a_guard(table, n_tokens):
     return usable[:n_tokens]
 
 
+def rows_with_an_assertion(table, n_tokens):
+    assert n_tokens + 2 <= len(table), f"at most {len(table) - 2} tokens fit"
+    return table[2 : n_tokens + 2].tolist()
+
+
 def step_by_phasors(q, k, cache):
     omega = 10000.0 ** -(np.arange(0, q.shape[1], 2) / q.shape[1])
     turns = np.exp(1j * np.outer(range(len(cache), len(cache) + len(q)), omega))
@@ -112,6 +117,7 @@ RIGHT = {
     "repair-position-vectors": [vectors_by_assignment, vectors_from_first_token],
     "repair-position-rows": [
         rows_with_a_guard,
+        rows_with_an_assertion,
         lambda table, n_tokens: posenc_lib.lookup(table[2:], range(n_tokens)),
     ],
     "repair-decode-step": [step_by_phasors, step_by_padding],

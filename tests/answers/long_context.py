@@ -88,5 +88,5 @@ RIGHT = {
         llama3_by_wavelength,
         lambda w, s, n, low, high: w * np.interp(n * w / math.tau, [low, high], [1 / s, 1]),
     ],
-    "yarn-scores": [1.63, (1 + 0.4 * math.log(2)) ** 2],
+    "yarn-scores": [1.63, 1.28**2, 1.64, (1 + 0.4 * math.log(2)) ** 2],
 }

@@ -30,6 +30,11 @@ def perplexity_in_bits(logits, ids):
     return 2 ** np.log2(odds.sum(axis=1) / chosen).mean()
 
 
+def rope_by_viewing(x, positions, base):
+    angles = np.outer(positions, posenc_lib.frequencies(x.shape[1], base=base))
+    return (x.view(complex) * np.exp(1j * angles)).view(float)
+
+
 def rows_by_loops(weight, n_heads):
     d = len(weight) // n_heads
     heads = range(0, len(weight), d)
@@ -46,7 +51,7 @@ def rows_by_converting(weight, n_heads):
 RIGHT = {
     "variance-shares": [shares_by_covariance, shares_by_projection],
     "perplexity": [perplexity_by_product, perplexity_in_bits],
-    "smollm-rope": [rope_by_loops, rope_in_float32],
+    "smollm-rope": [rope_by_loops, rope_in_float32, rope_by_viewing],
     "permute-rows": [rows_by_loops, rows_by_converting],
     "harmless-change": ["c"],
 }
