@@ -1,0 +1,32 @@
+# From the top of a checkout: conda env create -f environment.yml && conda activate posenc
+# The bounds are those of pyproject.toml.
+name: posenc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - autograd>=1.7
+  - filelock>=3.13
+  - ipykernel>=6.29
+  - ipython>=8.20
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - markupsafe>=2.1
+  - matplotlib-base>=3.8
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - nbgrader>=0.9.5
+  - numpy>=1.26
+  - psutil>=5.9
+  - sqlalchemy>=2.0.20
+  - tqdm>=4.66
+  - traitlets>=5.14
+  - hypothesis>=6.100
+  - jupytext>=1.16
+  - pytest>=8.2
+  - pytest-xdist>=3.5
+  - pip
+  - pip:
+      - -e .
