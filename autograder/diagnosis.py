@@ -49,7 +49,9 @@ def diagnose_function(
     if mistake := _known_mistake(exercise, cases, outcomes, wrong):
         drawn = [_arrays(exercise, expected[i], outcomes[i]) for i in reversed(wrong)]
         printed = next((o.printed for o in outcomes if o.printed), "")
-        evidence = f"printed: {printed}".rstrip() if printed else ""
+        error = next((outcomes[i].error for i in wrong if outcomes[i].error), None)
+        lines = ([error.line, str(error)] if error else []) + [printed and f"printed: {printed}"]
+        evidence = "\n".join(filter(None, lines)).rstrip()
         arrays = next(filter(None, drawn), None)
         return Verdict("failed", mistake.advice, mistake.name, evidence, arrays)
     return failure
@@ -157,7 +159,7 @@ def _first_fault(names: list[str], expected: Outcome, got: Outcome) -> Verdict:
         if isinstance(array, np.ndarray) and (np.isfinite(wanted) & ~np.isfinite(array)).any():
             return failed(
                 "Your result holds NaN or infinity where a number belongs. Look for overflow, "
-                "0 / 0, 0 × inf or inf - inf."
+                "0 / 0, 0 × inf, inf - inf, or the log of a negative number."
             )
     if isinstance(got.value, int | float | complex | str):
         return failed("Your function returns the wrong value for this input.")

@@ -1,5 +1,7 @@
 """Softmax and scaled dot-product attention."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -44,7 +46,7 @@ def attention(
     """(weights @ v, weights), where weights = softmax(q kᵀ / √d + mask).
 
     q is (..., Lq, d), k is (..., Lk, d) and v is (..., Lk, dv). The output is (..., Lq, dv) and
-    the weights are (..., Lq, Lk).
+    the weights are (..., Lq, Lk). In a bool mask True is blocked; a float mask is added.
 
     >>> output, weights = attention([[0.0]], [[1.0], [2.0]], [[10.0], [20.0]])
     >>> output

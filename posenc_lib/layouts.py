@@ -1,5 +1,7 @@
 """Which channels form a pair: (2i, 2i + 1) when "interleaved", (i, i + d/2) when "half"."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """Learned tables: one trainable row per position, and nothing past the last row."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """Masks for real and complex attention. In a bool mask True is blocked; a float mask is added."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

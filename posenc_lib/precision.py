@@ -1,5 +1,7 @@
 """Rounding to bfloat16, the 16-bit float that large models run in and that NumPy lacks."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """RoPE: read each pair of channels as a complex number, and turn it by one multiplication."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """The sinusoidal encoding: one clock per pair of channels, each slower than the last."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

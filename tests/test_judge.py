@@ -102,6 +102,13 @@ def test_other_failures_are_explained(answer, said):
     assert verdict.mistake is None and said in verdict.message
 
 
+def test_one_matching_array_is_not_enough_to_name_a_mistake():
+    def answer(x, positions, base):
+        return right(x, -positions, base) if len(x) == 3 else right(x, positions, base)[:, 99]
+
+    assert judge("rope", answer).mistake is None
+
+
 def test_an_answer_that_reuses_its_output_buffer_passes():
     buffer = np.empty(1000)
 

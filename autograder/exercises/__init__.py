@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from .kinds import AnyExercise
 
@@ -25,8 +24,6 @@ NOTEBOOKS = {
 
 
 def exercises_of(notebook: str) -> list[AnyExercise]:
-    if not find_spec(f"{__name__}.{NOTEBOOKS[notebook]}"):
-        return []
     return import_module(f"{__name__}.{NOTEBOOKS[notebook]}").EXERCISES
 
 

@@ -1,5 +1,7 @@
 """One head of complex attention: weights made from Q Kᴴ, then weights @ V."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from inspect import Parameter, signature
 from typing import Any

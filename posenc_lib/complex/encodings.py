@@ -1,5 +1,7 @@
 """Positions as phasors. One complex channel does the work of a pair of real ones."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

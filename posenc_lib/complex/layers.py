@@ -1,5 +1,7 @@
 """The layers that work on one token at a time. Each computes in the precision of its input."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 

@@ -1,5 +1,7 @@
 """What every layer shares: it is called like a function, and its weights have dotted names."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -20,7 +22,7 @@ class Module:
     def __call__(self, *args: Any, **kwargs: Any) -> Array:
         return self.forward(*args, **kwargs)
 
-    def named_modules(self, prefix: str = "") -> Iterator[tuple[str, "Module"]]:
+    def named_modules(self, prefix: str = "") -> Iterator[tuple[str, Module]]:
         """This layer and every layer inside it, each with its dotted name."""
         yield prefix, self
         for name, value in vars(self).items():
@@ -52,7 +54,7 @@ class Module:
         for name, (module, attribute) in places.items():
             setattr(module, attribute, loaded[name])
 
-    def _places(self) -> dict[str, tuple["Module", str]]:
+    def _places(self) -> dict[str, tuple[Module, str]]:
         return {
             f"{path}.{attribute}".lstrip("."): (module, attribute)
             for path, module in self.named_modules()

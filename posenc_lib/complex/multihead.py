@@ -1,5 +1,7 @@
 """Several heads of complex attention side by side."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 

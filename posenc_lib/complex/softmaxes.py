@@ -1,5 +1,7 @@
 """Three softmaxes for complex scores. Each masks the real numbers that it exponentiates."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

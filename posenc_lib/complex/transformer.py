@@ -1,5 +1,7 @@
 """The post-norm transformer, norm(x + f(x)). It has no embedding and no positional encoding."""
 
+from __future__ import annotations
+
 from copy import deepcopy
 from typing import Any
 

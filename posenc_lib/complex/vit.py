@@ -1,5 +1,7 @@
 """The pre-norm layer of a vision transformer: x + f(norm(x))."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -23,7 +23,8 @@ def difference(expected: ArrayLike, yours: ArrayLike) -> Figure:
         peak = np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
         return -peak, peak
 
-    title = f"Where your result of shape {shape} differs: white on the right means they agree"
+    title = f"An array of shape {shape}: white on the right is where you agree"
+    title += "" if np.isfinite(gap).all() else ", and grey is NaN"
     fig, axes = figure(title, 1, 3, size=(8, 2.5), sharey=True)
     panels = [("expected", wanted, wanted), ("yours", given, wanted), ("difference", gap, gap)]
     for ax, (name, values, scale) in zip(axes, panels, strict=True):
