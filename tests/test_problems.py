@@ -59,6 +59,19 @@ def test_a_search_with_too_low_a_limit_is_named():
     assert result("first-collision", search) == "search-too-short"
 
 
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        *((value, "passed") for value in (5.665, 5.664, 5.6649)),
+        *((value, "length-only") for value in (math.sqrt(32), 5.657)),
+        *((value, "wrong-position") for value in (5.655, 5.667, 5.675)),
+        (5.66, "too-few-decimals"),
+    ],
+)
+def test_the_seam_must_be_measured_and_not_guessed(value, expected):
+    assert result("seam-jump", value) == expected
+
+
 def test_hybrid_by_where_is_told_why_it_raises():
     def hybrid(positions, table, base):
         waves = posenc_lib.sinusoidal(positions, table.shape[1], base=base)
@@ -157,6 +170,14 @@ def test_too_few_pairs_are_named_in_every_design():
     assert results(["pad", "pad-front"], skipped=2).keys() == {"too-few-pairs"}
 
 
+@pytest.mark.parametrize("partner", [lambda x: np.ones(len(x)), lambda x: x[:, 0]])
+def test_a_partner_that_is_not_zero_is_named(partner):
+    def padded(x, positions, base):
+        return rope_by_loops(np.column_stack([x, partner(x)]), positions, base)
+
+    assert {result("rope-odd", padded, seed) for seed in range(5)} == {"pads-with-content"}
+
+
 def test_a_fixed_reordering_of_the_result_keeps_the_scores_and_passes():
     def firsts_then_seconds(x, positions, base):
         out = odd_by_padding(x, positions, base)
@@ -168,8 +189,6 @@ def test_a_fixed_reordering_of_the_result_keeps_the_scores_and_passes():
 @pytest.mark.parametrize(
     "answer",
     [
-        lambda x, p, base: rope_by_loops(np.column_stack([x, np.ones(len(x))]), p, base),
-        lambda x, p, base: rope_by_loops(np.column_stack([x, x[:, -1]]), p, base),
         lambda x, p, base: odd_by_padding(x, np.sort(p), base),
         lambda x, p, base: odd_by_padding(x, p[0] + np.arange(len(p)), base),
         lambda x, p, base: odd_by_padding(x, p % 2048, base),

@@ -1,5 +1,7 @@
 """22.5: adding position to the embeddings."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy import ndarray
 from numpy.random import Generator
@@ -9,6 +11,7 @@ import posenc_lib
 from ..outcome import Case
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
 from .kinds import Function, Mistake, Value
+from .sinusoidal import BASE_NOT_NAMED, CARET
 
 BASE_IGNORED = "Your result is right only for base 10000. Pass on the base, as `base=base`."
 
@@ -130,6 +133,13 @@ ADD_POSITIONS = Function(
             "table, that spoils the table. Return a new array.",
             _add_in_place,
         ),
+        Mistake(
+            "length-as-position",
+            "Every token gets the encoding of position L. The first argument of `sinusoidal` is "
+            "the positions themselves, and not how many there are.",
+            lambda x, offset, base: _plus(x, x.shape[1], base),
+        ),
+        *BASE_NOT_NAMED.values(),
     ],
     allowed=[posenc_lib.sinusoidal, posenc_lib.frequencies],
     atol=ANGLE_TOLERANCE,
@@ -140,6 +150,16 @@ def score_terms(
     x_m: ndarray, p_m: ndarray, x_n: ndarray, p_n: ndarray, w_q: ndarray, w_k: ndarray
 ) -> ndarray:
     return (np.stack([x_m, p_m]) @ w_q @ (np.stack([x_n, p_n]) @ w_k).T).ravel()
+
+
+def _pairing(*pairs: tuple[int, int]) -> Callable[..., list[float]]:
+    """The terms for these (query, key) choices among x_m, p_m, x_n and p_n, numbered from 0."""
+
+    def wrong(*arguments: ndarray) -> list[float]:
+        *parts, w_q, w_k = arguments
+        return [(parts[a] @ w_q) @ (parts[b] @ w_k) for a, b in pairs]
+
+    return wrong
 
 
 SCORE_TERMS = Function(
@@ -204,6 +224,26 @@ SCORE_TERMS = Function(
             "That is the whole score. Return its four terms separately.",
             lambda *arguments: score_terms(*arguments).sum(),
         ),
+        Mistake(
+            "not-summed",
+            "Each of your terms is a vector. `*` multiplies entry by entry, and a dot product "
+            "also adds the results up.",
+            lambda x_m, p_m, x_n, p_n, w_q, w_k: [
+                (a @ w_q) * (b @ w_k) for a in (x_m, p_m) for b in (x_n, p_n)
+            ],
+        ),
+        Mistake(
+            "third-term-reversed",
+            "In your third term the two tokens have changed roles. Both parts of token m go "
+            "through `w_q`, and both parts of token n through `w_k`.",
+            _pairing((0, 2), (0, 3), (2, 1), (1, 3)),
+        ),
+        Mistake(
+            "own-position",
+            "Your middle terms pair a token with its own position. Every term takes one part from "
+            "token m and one from token n.",
+            _pairing((0, 2), (0, 1), (3, 2), (1, 3)),
+        ),
     ],
 )
 
@@ -248,6 +288,24 @@ CONCATENATION_COST = Value(
             "the whole vector, with weights that join the two parts as well.",
             {"add": 4 * 768**2, "concatenate": 4 * (768**2 + 256**2)},
         ),
+        Mistake(
+            "not-squared",
+            "You count one weight for each channel. A matrix has one for each input channel and "
+            "each output channel.",
+            {"add": 4 * 768, "concatenate": 4 * 1024},
+        ),
+        Mistake(
+            "four-squared",
+            "You square the 4 as well. Find the size of one matrix, and then take four of them.",
+            {"add": (4 * 768) ** 2, "concatenate": (4 * 1024) ** 2},
+        ),
+        Mistake(
+            "extra-only",
+            "Those are the extra weights that each design brings. Count all the weights in the "
+            "four matrices.",
+            {"add": 0, "concatenate": 4 * (1024**2 - 768**2)},
+        ),
+        Mistake("caret", CARET, {"add": 4 * 768 ^ 2, "concatenate": 4 * 1024 ^ 2}),
     ],
 )
 
@@ -281,9 +339,15 @@ def _recovery_cases(rng: Generator) -> list[Case]:
     ]
 
 
-def _most_aligned(y: ndarray, positions: ndarray, vocabulary: ndarray, base: float) -> ndarray:
-    return (_content(y, positions, base) @ vocabulary.T).argmax(axis=1)
+def _choosing(pick: Callable[[ndarray, ndarray], ndarray]) -> Callable[..., ndarray]:
+    """Takes the encoding off correctly, and leaves the rest to `pick(x, vocabulary)`."""
+    return lambda y, positions, vocabulary, base: pick(_content(y, positions, base), vocabulary)
 
+
+SIGNED = (
+    "You add up the differences with their signs, so they can cancel. Square them first, or use "
+    "`np.linalg.norm`."
+)
 
 RECOVER_TOKENS = Function(
     id="recover-tokens",
@@ -322,18 +386,18 @@ RECOVER_TOKENS = Function(
             "largest-dot-product",
             "You pick the largest dot product, which favours long embeddings over the right "
             "one. Pick the smallest distance.",
-            _most_aligned,
+            _choosing(lambda x, words: (x @ words.T).argmax(axis=1)),
         ),
         Mistake(
             "farthest",
             "You pick the farthest embedding. The nearest is the `argmin` of the distances.",
-            lambda y, p, vocabulary, base: _distances(_content(y, p, base), vocabulary).argmax(1),
+            _choosing(lambda x, words: _distances(x, words).argmax(1)),
         ),
         Mistake(
             "wrong-axis",
             "You find a token for each row of the vocabulary. It should be the other way round: "
             "take the `argmin` along the other axis.",
-            lambda y, p, vocabulary, base: _distances(_content(y, p, base), vocabulary).argmin(0),
+            _choosing(lambda x, words: _distances(x, words).argmin(0)),
         ),
         Mistake(
             "returns-embeddings",
@@ -350,6 +414,28 @@ RECOVER_TOKENS = Function(
             BASE_IGNORED,
             lambda y, p, vocabulary, base: recover_tokens(y, p, vocabulary, 10000),
         ),
+        Mistake(
+            "returns-distances",
+            "Those are the smallest distances. `argmin` says where each one is.",
+            _choosing(lambda x, words: _distances(x, words).min(axis=1)),
+        ),
+        Mistake(
+            "norm-without-axis",
+            "Every answer is 0. Without an `axis`, `np.linalg.norm` gives one number for the "
+            "whole array, and you need one for each row of the vocabulary.",
+            lambda y, p, vocabulary, base: np.zeros(len(y), int),
+        ),
+        Mistake(
+            "signed-differences",
+            SIGNED,
+            _choosing(lambda x, words: np.abs((x[:, None] - words).sum(axis=2)).argmin(axis=1)),
+        ),
+        Mistake(
+            "signed-differences",
+            SIGNED,
+            _choosing(lambda x, words: (x[:, None] - words).sum(axis=2).argmin(axis=1)),
+        ),
+        *BASE_NOT_NAMED.values(),
     ],
     allowed=[posenc_lib.sinusoidal, posenc_lib.frequencies],
 )

@@ -24,6 +24,7 @@ def _lookup_cases(rng: Generator) -> list[Case]:
         (small, np.array([2, 1])),
         (small, np.array([3, 1, 1])),
         (small, np.array([0, 2, 1])),
+        (small, np.array([2])),  # `if positions < 0` works on one position, and on no more
         (small, np.array([4])),
         (small, np.array([-1])),
         (wide, rng.permutation([0, 0, 1, 2, 2, 2, 1])),
@@ -61,7 +62,8 @@ LOOKUP = Function(
         table: array (max_positions, d).
         positions: integer array (L,), in any order, and perhaps with repeats.
         Returns an array (L, d).
-        Raises ValueError if any position is not one of 0, 1, ..., max_positions - 1.""",
+        Raises ValueError if any position is not one of 0, 1, ..., max_positions - 1.
+        (An IndexError or a failed assert also counts as a refusal.)""",
     hints=[
         "Indexing with an integer array picks all the rows at once. Test the positions before "
         "you index, and stop with `raise ValueError(...)`.",
@@ -143,6 +145,18 @@ LOOKUP = Function(
             "Every row is one too early. Positions count from 0, like the rows.",
             lambda table, positions: table[positions - 1],
         ),
+        Mistake(
+            "array-in-if",
+            "One good position works, but several raise an error. `if positions < 0` asks for one "
+            "truth value from a whole array. Ask whether `.any()` entry is outside the table.",
+            _refusing(lambda table, p: p < 0 or p >= len(table)),
+        ),
+        Mistake(
+            "count-as-limit",
+            "You compare the positions with how many of them there are. The limit is the table's "
+            "number of rows, `len(table)`.",
+            _refusing(lambda table, p: p.min() < 0 or p.max() >= len(p)),
+        ),
     ],
 )
 
@@ -199,6 +213,21 @@ TABLE_COST = Function(
             "The numbers are right, but the parameters come first and the bytes second.",
             lambda rows, d, bits: table_cost(rows, d, bits)[::-1],
         ),
+        Mistake(
+            "kilobytes",
+            "Your second number is in kilobytes. Give it in bytes.",
+            lambda rows, d, bits: (rows * d, rows * d * bits // 8 // 1024),
+        ),
+        Mistake(
+            "times-eight",
+            "You multiply the bits by 8. A byte is 8 bits, so there are fewer bytes than bits.",
+            lambda rows, d, bits: table_cost(rows, d, 64 * bits),
+        ),
+        Mistake(
+            "one-number-only",
+            "Your second number is the size of one parameter. Give that of the whole table.",
+            lambda rows, d, bits: (rows * d, bits // 8),
+        ),
     ],
 )
 
@@ -226,6 +255,11 @@ def _overwrites(positions: ndarray, upstream: ndarray, max_positions: int) -> nd
 def _uses(positions: ndarray, upstream: ndarray, max_positions: int) -> ndarray:
     return table_gradient(positions, np.ones_like(upstream), max_positions)
 
+
+AVERAGED = (
+    "You average the tokens that share a position. Each use of a row changes the loss, and the "
+    "changes add up."
+)
 
 TABLE_GRADIENT = Function(
     id="table-gradient",
@@ -258,8 +292,7 @@ TABLE_GRADIENT = Function(
         ),
         Mistake(
             "repeats-averaged",
-            "You average the tokens that share a position. Each use of a row changes the loss, "
-            "and the changes add up.",
+            AVERAGED,
             lambda *arguments: table_gradient(*arguments) / _uses(*arguments).clip(1),
         ),
         Mistake(
@@ -283,6 +316,27 @@ TABLE_GRADIENT = Function(
             "negated",
             "That is the direction to step in, which is minus the gradient. Return the gradient.",
             lambda *arguments: -table_gradient(*arguments),
+        ),
+        Mistake(
+            "repeats-averaged",
+            AVERAGED,
+            lambda *arguments: table_gradient(*arguments) / _uses(*arguments),
+        ),
+        Mistake(
+            "upstream-by-position",
+            "You index `upstream` by position, but it has a row for each token. Token t's "
+            "gradient is row t, and goes to row `positions[t]` of the table.",
+            lambda p, upstream, rows: table_gradient(p, upstream[p], rows),
+        ),
+        Mistake(
+            "channels-summed",
+            "All the channels of a row get the same number. Sum over the tokens only, with "
+            "`axis=0`.",
+            lambda p, upstream, rows: (
+                table_gradient(p, upstream, rows)
+                .sum(axis=1, keepdims=True)
+                .repeat(upstream.shape[1], axis=1)
+            ),
         ),
     ],
 )

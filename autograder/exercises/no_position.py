@@ -18,7 +18,9 @@ def softmax(scores: ndarray) -> ndarray:
 def _softmax_cases(rng: Generator) -> list[Case]:
     small = [2 * values(rng, *shape) for shape in [(3,), (2, 3), (4, 4), (2, 3, 5), (5, 2)]]
     far_apart_rows = values(rng, 3, 4) + np.array([[1000], [0], [-1000]])
-    far_apart_in_a_row = rng.permutation(30_000.0 + np.array([0, -1, -rng.integers(2, 5), -60_000]))
+    # Low at both ends, so that neither the first score nor the last will do as the shift.
+    high = 30_000.0 - rng.permutation(np.array([0, 1, rng.integers(2, 5)]))
+    far_apart_in_a_row = np.array([-30_000, *high, -30_000])
     return [(scores,) for scores in (*small, far_apart_rows, far_apart_in_a_row)]
 
 
@@ -41,6 +43,10 @@ def _softmax_in_place(scores: ndarray) -> ndarray:
 
 
 SECOND_AXIS = "`axis=1` is the last axis only for a matrix. `axis=-1` is the last for any array."
+TOO_SMALL = (
+    "Shifting is the right idea, but yours can leave a score far above 0, where exp overflows. "
+    "The mean, the minimum and the first score all can. Which shift cannot?"
+)
 KEEPDIMS = (
     "has lost its last axis, so NumPy lines it up with the columns and not with the rows. "
     "`keepdims=True` keeps that axis, with length 1."
@@ -118,8 +124,12 @@ SOFTMAX = Function(
         ),
         Mistake(
             "shift-too-small",
-            "Shifting is the right idea, but the mean or the minimum can leave a score far above "
-            "0, where exp overflows. Which shift leaves no score above 0?",
+            TOO_SMALL,
+            lambda scores: _shares(np.exp(scores - scores[..., :1])),
+        ),
+        Mistake(
+            "shift-too-small",
+            TOO_SMALL,
             lambda scores: _shares(np.exp(scores - scores.mean(axis=-1, keepdims=True))),
         ),
         Mistake(
@@ -144,6 +154,24 @@ SOFTMAX = Function(
             "The weights are right, but you change `scores`, which the caller still needs. "
             "`a -= b` writes into `a`, while `a = a - b` makes a new array.",
             _softmax_in_place,
+        ),
+        Mistake(
+            "sum-not-shifted",
+            "You shift the scores above the line, but not those in the sum below it, so the "
+            "factor does not cancel. Divide the shifted exponentials by their own sum.",
+            lambda scores: _below_peak(scores) / np.exp(scores).sum(axis=-1, keepdims=True),
+        ),
+        Mistake(
+            "fixed-shift",
+            "You subtract the same large number from every row, so ordinary scores underflow and "
+            "give 0 / 0. Work out each row's shift from its own scores.",
+            lambda scores: _shares(np.exp(scores - 1000)),
+        ),
+        Mistake(
+            "divided-by-maximum",
+            "You divide the scores by their maximum, and that changes the weights. Only "
+            "subtracting from a row leaves them as they are.",
+            lambda scores: _shares(np.exp(scores / scores.max(axis=-1, keepdims=True))),
         ),
     ],
     atol=1e-4,  # float32 holds a score near 1000 only to 6e-5
@@ -173,7 +201,7 @@ ATTENTION_WEIGHTS = Function(
     hints=[
         "One matrix product gives every dot product at once. Which of `q` and `k` has to be "
         "transposed for the result to be (Lq, Lk)?",
-        "d is the length of one vector, `q.shape[1]`. Divide by its square root, and only then "
+        "d is the number of channels, `q.shape[1]`. Divide by its square root, and only then "
         "take the softmax.",
     ],
     cases=lambda rng: [
@@ -222,6 +250,23 @@ ATTENTION_WEIGHTS = Function(
             lambda q, k: attention_weights(k, q).T,
         ),
         Mistake("no-softmax", "These are the scores. A softmax makes them weights.", _scores),
+        Mistake(
+            "multiplied-by-root",
+            "You multiply the dot products by √d. Divide by it.",
+            lambda q, k: softmax(q @ k.T * np.sqrt(q.shape[1])),
+        ),
+        Mistake(
+            "power-precedence",
+            "You divide by 2d. Python reads `d ** 1/2` as `(d ** 1) / 2`, so write the root as "
+            "`np.sqrt(d)`.",
+            lambda q, k: softmax(q @ k.T / q.shape[1] / 2),
+        ),
+        Mistake(
+            "not-transposed",
+            "`q @ k` pairs the rows of `q` with the columns of `k`, but each key is a row. "
+            "Transpose the keys.",
+            lambda q, k: softmax(q @ k / np.sqrt(q.shape[1])),
+        ),
     ],
     allowed=[posenc_lib.softmax],
 )
@@ -302,6 +347,13 @@ REORDER_WEIGHTS = Function(
             "Your result is transposed. Row i should hold the weights that new word i gives.",
             lambda weights, order: reorder_weights(weights, order).T,
         ),
+        Mistake(
+            "columns-inverse-order",
+            "The rows are right, but the columns are shuffled in the opposite direction. If you "
+            "multiply by a permutation matrix on both sides, the one on the right needs a "
+            "transpose.",
+            lambda weights, order: weights[order][:, np.argsort(order)],
+        ),
     ],
 )
 
@@ -313,6 +365,10 @@ def _outputs(x: ndarray) -> ndarray:
 def sentence_vector(x: ndarray) -> ndarray:
     return _outputs(x).mean(axis=0)
 
+
+BOTH_RESULTS = (
+    "`attention` returns two arrays, (output, weights). Take the output, and average that."
+)
 
 SENTENCE_VECTOR = Function(
     id="sentence-vector",
@@ -356,6 +412,21 @@ SENTENCE_VECTOR = Function(
             lambda x: attention_weights(x, x).mean(axis=0),
         ),
         Mistake("unscaled-scores", UNSCALED, lambda x: (softmax(x @ x.T) @ x).mean(axis=0)),
+        Mistake(
+            "pair-not-unpacked",
+            BOTH_RESULTS,
+            lambda x: posenc_lib.attention(x, x, x).mean(axis=0),  # type: ignore[attr-defined]
+        ),
+        Mistake(
+            "pair-not-unpacked",
+            BOTH_RESULTS,
+            lambda x: np.mean(posenc_lib.attention(x, x, x), axis=0),
+        ),
+        Mistake(
+            "axis-kept",
+            "The numbers are right, but they are in a matrix of one row. Leave out `keepdims`.",
+            lambda x: sentence_vector(x)[None],
+        ),
     ],
     allowed=[posenc_lib.attention, posenc_lib.softmax],
 )

@@ -25,6 +25,8 @@ ADVICE = {mistake.name: mistake.advice for mistake in ROPE_MISTAKES} | {
     "pads-then-cuts": "One channel shrinks and grows with position. If you pad, turn and then cut "
     "the extra channel off, you throw away the part that has turned into it. That looks right "
     "for small positions, but scores no longer depend on the offset alone.",
+    "pads-with-content": "You give the lone channel a partner, which can work. But yours is not "
+    "empty, so it makes each row longer and adds a term of its own to every score.",
     "too-few-pairs": "You leave three or more channels unturned. Partial rotation is a real "
     "design, but here every pair that fits should turn, which leaves at most one channel over.",
 }
@@ -172,6 +174,11 @@ def _changes_lengths(trial: Trial) -> Verdict | None:
         return trial.named("drops-channel")
     if altered.sum() == 1 and _close(lengths[0], 1) and (lengths <= 1 + NOISE).all():
         return trial.named("pads-then-cuts")
+    at_zero = trial.results[1]
+    if at_zero.shape[1] > trial.d and altered.any():
+        without_one = (np.delete(at_zero, c, axis=1) for c in range(trial.d + 1))
+        if any(map(_only_moves_channels, without_one)) and not _only_moves_channels(at_zero):
+            return trial.named("pads-with-content")
     before, after = (np.linalg.norm(x, axis=1) for x in (trial.cases[0][0], trial.results[0]))
     if altered.any() or not _close(before, after, ANGLE_TOLERANCE):
         return trial.failure(
@@ -188,7 +195,9 @@ def _turns_at_zero(trial: Trial) -> Verdict | None:
     one_step_on = (np.abs(at_zero - np.cos(1)) <= NOISE).any()
     if one_step_on and _close(at_zero @ at_zero.T, np.eye(trial.d)):
         return trial.named("positions-from-one")
-    return trial.failure("Rows at position 0 should not turn, and yours do.", call=1)
+    return trial.failure(
+        "At position 0 every channel should come through unchanged, and yours do not.", call=1
+    )
 
 
 def _turns_wrongly(trial: Trial) -> Verdict | None:

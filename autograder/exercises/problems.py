@@ -17,6 +17,7 @@ from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
 from .kinds import Choice, Function, Mistake, Option, Value
 from .odd_designs import ADVICE, odd_cases, verify_design
 from .rope import BASE_IGNORED, ROPE, ROPE_MISTAKES, rope
+from .sinusoidal import BASE_NOT_NAMED
 
 TURN = 2 * np.pi
 
@@ -52,6 +53,33 @@ PERIOD_MISTAKES = [
         "halved-exponent",
         "Your exponent is i/d. Pair i has the exponent 2i/d.",
         lambda d, base: slowest_period(d, base**0.5),
+    ),
+    Mistake(
+        "column-as-pair",
+        "You put a column's number in place of i. Each pair has two columns, so the last i is "
+        "about half the width.",
+        lambda d, base: slowest_period(d, base**2),
+    ),
+    Mistake(
+        "frequency-not-period",
+        "That is the frequency, the angle of one step. How many such steps make a full turn?",
+        lambda d, base: TURN / slowest_period(d, base),
+    ),
+    Mistake(
+        "times-frequency",
+        "You multiply 2π by the frequency. A slower pair needs more positions for a turn, so "
+        "divide.",
+        lambda d, base: TURN**2 / slowest_period(d, base),
+    ),
+    Mistake(
+        "degrees",
+        "You take a full turn to be 360. The angles are in radians.",
+        lambda d, base: 360 * slowest_period(d, base) / TURN,
+    ),
+    Mistake(
+        "fastest-pair",
+        "That is the cycle of the first pair, the fastest. The slowest is the last.",
+        lambda d, base: TURN,
     ),
 ]
 
@@ -125,6 +153,23 @@ SLOW_CYCLE_ANY = Function(
             lambda d, base: TURN * base ** (2 * (d // 2 - 1) / d),
         ),
         Mistake("base-ignored", BASE_IGNORED, lambda d, base: slowest_period(d, 10000)),
+        Mistake(
+            "one-pair-too-far",
+            "That is right for odd widths. An even width has d/2 pairs, counted from 0, so the "
+            "last is not pair d/2.",
+            lambda d, base: TURN * base ** (2 * (d // 2) / d),
+        ),
+        Mistake(
+            "column-as-pair",
+            "You put the last column's number in place of i. Column c belongs to pair `c // 2`.",
+            lambda d, base: TURN * base ** (2 * (d - 1) / d),
+        ),
+        Mistake(
+            "every-period",
+            "Those are the cycles of all the pairs. Return that of the last.",
+            lambda d, base: TURN / posenc_lib.frequencies(d, base=base),
+        ),
+        BASE_NOT_NAMED["frequencies"],
     ],
     allowed=[posenc_lib.frequencies],
     atol=1,  # whole positions pass, as they do in slow-cycle
@@ -184,6 +229,38 @@ SIMILARITY = Function(
             lambda k, d, base: similarity(k, d, base**0.5),
         ),
         Mistake("base-ignored", BASE_IGNORED, lambda k, d, base: similarity(k, d, 10000)),
+        Mistake(
+            "not-summed",
+            "That is each pair's own term. The dot product is their sum.",
+            lambda k, d, base: np.cos(k * posenc_lib.frequencies(d, base=base)),
+        ),
+        Mistake(
+            "sum-inside-cosine",
+            "You add the angles and take one cosine. Each pair has a cosine of its own: add those.",
+            lambda k, d, base: np.cos(k * posenc_lib.frequencies(d, base=base).sum()),
+        ),
+        Mistake(
+            "offset-ignored",
+            "Your result is always that for k = 1. The angle between two hands grows with k.",
+            lambda k, d, base: similarity(1, d, base),
+        ),
+        Mistake(
+            "exponent-sign",
+            "Your later pairs turn faster than the first. The angle is k times the frequency, and "
+            "the frequency has a negative exponent.",
+            lambda k, d, base: similarity(k, d, 1 / base),
+        ),
+        Mistake(
+            "one-frequency",
+            "Every pair gives you cos(k), but only the first has frequency 1.",
+            lambda k, d, base: similarity(k, d, 1),
+        ),
+        Mistake(
+            "too-many-pairs",
+            "You sum d terms. There are only d/2 pairs, and each gives one.",
+            lambda k, d, base: similarity(k, 2 * d, base**2),
+        ),
+        BASE_NOT_NAMED["frequencies"],
     ],
     allowed=[posenc_lib.frequencies],
     atol=ANGLE_TOLERANCE,
@@ -342,6 +419,22 @@ FIRST_COLLISION = Function(
             "True, so your range of k is probably too short.",
             _giving_up(1),
         ),
+        Mistake(
+            "starts-at-two",
+            "You never try k = 1. With a large tolerance, even neighbours are close enough.",
+            _with_distance(lambda k: np.where(k > 1, _chord(k), np.inf)),
+        ),
+        Mistake(
+            "one-side-only",
+            "`k % (2π)` is small only just after a whole turn. A point that stops just short of "
+            "one is as close: 6 is an example.",
+            _with_distance(lambda k: k % TURN),
+        ),
+        Mistake(
+            "returns-distance",
+            "That is the distance at the first near miss. Return its k.",
+            lambda tolerance: _chord(np.array(first_collision(tolerance))),
+        ),
     ],
     allowed=[posenc_lib.sinusoidal],
 )
@@ -446,15 +539,52 @@ HYBRID = Function(
             lambda p, table, base: hybrid(np.arange(len(p)), table, base),
         ),
         Mistake("base-ignored", BASE_IGNORED, lambda p, table, base: hybrid(p, table, 10000)),
+        Mistake(
+            "all-or-nothing",
+            "You choose between the table and the sinusoids once, for all the positions. One call "
+            "can hold both kinds, so choose for each position.",
+            lambda p, table, base: table[p] if p.max() < len(table) else _waves(p, table, base),
+        ),
+        Mistake(
+            "rows-regrouped",
+            "The rows are right, but all the learned ones come first. The positions may be in any "
+            "order, and row j belongs to `positions[j]`.",
+            lambda p, table, base: hybrid(
+                p[np.argsort(p >= len(table), kind="stable")], table, base
+            ),
+        ),
+        Mistake(
+            "table-plus-waves",
+            "You add the sinusoids to the table's rows. A position gets one or the other.",
+            lambda p, table, base: hybrid(
+                p, table + _waves(np.arange(len(table)), table, base), base
+            ),
+        ),
+        *BASE_NOT_NAMED.values(),
     ],
     allowed=[posenc_lib.sinusoidal, posenc_lib.frequencies, posenc_lib.lookup],
     atol=ANGLE_TOLERANCE,
 )
 
 
+def _step(start: int, end: int) -> ndarray:
+    here, there = posenc_lib.hybrid([start, end], posenc_lib.learned_table(512, 64))
+    return there - here
+
+
 def _step_from(position: int) -> float:
-    here, there = posenc_lib.hybrid([position, position + 1], posenc_lib.learned_table(512, 64))
-    return float(np.linalg.norm(there - here))
+    return float(np.linalg.norm(_step(position, position + 1)))
+
+
+def _last_row_to_waves_at(position: int) -> float:
+    last_row = posenc_lib.learned_table(512, 64)[-1]
+    return float(np.linalg.norm(posenc_lib.sinusoidal(position, 64) - last_row))
+
+
+WRONG_WAVES = (
+    "That is close, as every sinusoidal encoding is about that far from a small row. But the "
+    "step is from position 511, the table's last row, to PE(512)."
+)
 
 
 SEAM_JUMP = Value(
@@ -464,7 +594,7 @@ SEAM_JUMP = Value(
     points=1,
     minutes=4,
     contract="""With the table above and base 10000: the Euclidean distance from the last learned
-        encoding to the first sinusoidal one. A number, right to two decimals.""",
+        encoding to the first sinusoidal one. A number, right to three decimals.""",
     hints=[
         "The table has 512 rows. Which position has the last of them?",
         "Encode that position and the next, subtract, and use `np.linalg.norm`.",
@@ -482,8 +612,27 @@ SEAM_JUMP = Value(
             _step_from(512),
         ),
         Mistake("squared", "That is the square of the distance.", _step_from(511) ** 2),
+        Mistake(
+            "length-only",
+            "That is √32, the length of a sinusoidal encoding, and a good guess. The table's row "
+            "is small but not zero, so measure the distance from it.",
+            np.sqrt(32),
+        ),
+        *(Mistake("wrong-position", WRONG_WAVES, _last_row_to_waves_at(p)) for p in (0, 511, 513)),
+        Mistake("wrong-position", WRONG_WAVES, np.linalg.norm(_step(510, 512))),
+        Mistake(
+            "too-few-decimals",
+            "That is right as far as it goes. Give three decimals, or the expression itself.",
+            round(_step_from(511), 2),
+        ),
+        Mistake(
+            "absolute-differences",
+            "You add up the sizes of the differences. The Euclidean distance is the root of the "
+            "sum of their squares.",
+            np.abs(_step(511, 512)).sum(),
+        ),
     ],
-    atol=0.01,
+    atol=1e-3,  # the wrong positions are only 0.002 to 0.01 away
 )
 
 
@@ -524,6 +673,7 @@ ROPE_ODD = Function(
         Returns a new array, (L, d) or (L, d + 1), and leaves x as it is.
 
         - Every row keeps its length, and scores depend on position only by the offset.
+        - At position 0, every channel of x comes through unchanged.
         - Channels turn in pairs, in either layout. At most one channel of x stays still.
         - Pair i turns anticlockwise by position * base ** (-2i / w), from i = 0.
           You choose w: d - 1, d or d + 1.""",
@@ -547,7 +697,13 @@ ROPE_ODD = Function(
             lambda x, p, base: rope(np.pad(x, [(0, 0), (0, 1)]), p, base)[:, :-1],
         ),
         Mistake("too-few-pairs", ADVICE["too-few-pairs"], _on_first_channels(rope, spare=3)),
+        Mistake(
+            "pads-with-content",
+            ADVICE["pads-with-content"],
+            lambda x, p, base: rope(np.pad(x, [(0, 0), (0, 1)], mode="edge"), p, base),
+        ),
         REFUSES,
+        BASE_NOT_NAMED["frequencies"],
         *(
             replace(mistake, answer=_on_first_channels(mistake.answer))
             for mistake in ROPE_MISTAKES

@@ -1,6 +1,7 @@
 """22.4: the sinusoidal encoding."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy import ndarray
@@ -11,6 +12,7 @@ import posenc_lib
 from ..outcome import Case
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base
 from .kinds import Function, Mistake
+from .rope import BASE_BY_NAME
 
 HALVED = (
     "Your exponent is -i/d. There are only d/2 pairs, so it has to be -2i/d for the frequencies "
@@ -30,6 +32,13 @@ ONE_FREQUENCY = (
     "is divided with `/` and not `//`."
 )
 BASE_IGNORED = "Your result is right only for base 10000. Use the `base` that is passed in."
+CARET = "In Python a power is `**`. The sign `^` is an operation on the bits of integers."
+
+# The learner's own functions take the base by position, so it is natural to call ours that way.
+BASE_NOT_NAMED = {
+    call.func.__name__: Mistake("base-not-named", BASE_BY_NAME, lambda *_, call=call: call(100.0))
+    for call in (partial(posenc_lib.frequencies, 2), partial(posenc_lib.sinusoidal, 0, 2))
+}
 
 
 def _frequency_mistakes(rebased: Callable[[Callable[[float], float]], object]) -> list[Mistake]:
@@ -88,6 +97,24 @@ FREQUENCIES = Function(
             "The formula stops one step short of that.",
             lambda d, base: np.geomspace(1, 1 / base, d // 2),
         ),
+        Mistake(
+            "last-pair-missing",
+            "You are one frequency short. `np.arange(n)` already stops at n - 1.",
+            lambda d, base: frequencies(d, base)[:-1],
+        ),
+        Mistake(
+            "power-precedence",
+            "Only the -2 is in your exponent, as `**` binds more tightly than `*` and `/`. Put "
+            "brackets round the whole exponent.",
+            lambda d, base: base**-2 * np.arange(d // 2) / d,
+        ),
+        Mistake(
+            "floor-division",
+            "Your exponent is rounded down to a whole number. Divide by d with `/`, not `//`.",
+            lambda d, base: base ** (-2 * np.arange(d // 2) // d),
+        ),
+        Mistake("caret", CARET, lambda d, base: base ^ (-2 * np.arange(d // 2) / d)),
+        Mistake("caret", CARET, lambda d, base: [base ^ (-2 * i / d) for i in range(d // 2)]),
     ],
     atol=1e-7,
     rtol=1e-4,
@@ -143,6 +170,12 @@ def _odd_width_ends_on(last: Callable[[ndarray], ndarray]) -> Callable[..., ndar
         return encoding
 
     return wrong
+
+
+def _always_one_cosine_fewer(positions: ndarray, d: int, base: float) -> ndarray:
+    encoding = sinusoidal(positions, d, base)
+    encoding[:, 1::2] = np.cos(np.outer(positions, frequencies(d, base)[:-1]))
+    return encoding
 
 
 ODD_RULE = "With an odd width, the last pair has its sine and no cosine."
@@ -286,6 +319,13 @@ SINUSOIDAL = Function(
             f"For an odd width you use the frequencies of the even one below. {ODD_EXPONENT}",
             _with_exponents(lambda k, d: (k - k % 2) / (d - d % 2)),
         ),
+        Mistake(
+            "last-cosine-always-dropped",
+            "Odd widths are right, but even ones are not. You always leave out the last cosine, "
+            "and an even width needs it. At any width there are `d_model // 2` cosines.",
+            _always_one_cosine_fewer,
+        ),
+        BASE_NOT_NAMED["frequencies"],
     ],
     allowed=[posenc_lib.frequencies],
     atol=ANGLE_TOLERANCE,
@@ -365,6 +405,35 @@ STEP_DISTANCE = Function(
             lambda d, base: step_distance(d, base) / np.sqrt(2),
         ),
         *_frequency_mistakes(lambda slip: lambda d, base: step_distance(d, slip(base))),
+        Mistake(
+            "sideways-only",
+            "sin(ω) is how far the tip moves sideways from twelve o'clock. It also drops a "
+            "little, and the distance counts both.",
+            lambda d, base: np.linalg.norm(np.sin(frequencies(d, base))),
+        ),
+        Mistake(
+            "chords-not-squared",
+            "You take the root of the sum of the clocks' moves. Square each move before you add.",
+            lambda d, base: np.sqrt(_chords(d, base).sum()),
+        ),
+        Mistake(
+            "cosine-for-sine",
+            "You use cos(ω/2), so a clock that hardly turns would move by 2. Half of the line is "
+            "the side opposite the angle.",
+            lambda d, base: np.linalg.norm(2 * np.cos(frequencies(d, base) / 2)),
+        ),
+        Mistake(
+            "arc-length",
+            "You add up the ways round the rims. Each tip's move is a straight line, which is a "
+            "little shorter, and it is the squares of the moves that add.",
+            lambda d, base: frequencies(d, base).sum(),
+        ),
+        Mistake(
+            "first-pair-only",
+            "That is the move of the fastest clock alone. The others move too.",
+            lambda d, base: _chords(d, base)[0],
+        ),
+        BASE_NOT_NAMED["frequencies"],
     ],
     allowed=[posenc_lib.frequencies],
     atol=1e-4,
@@ -375,15 +444,22 @@ def shift_matrix(k: int, d_model: int, base: float) -> ndarray:
     return posenc_lib.shift_matrix(k, d_model, base=base)
 
 
-def _no_minus(k: int, d: int, base: float) -> ndarray:
-    matrix = shift_matrix(k, d, base)
-    return np.triu(matrix) - np.tril(matrix, -1)
-
-
 def _overlapping_blocks(k: int, d: int, base: float) -> ndarray:
     right, wrong = shift_matrix(k, d, base), np.zeros((d, d))
     for i in range(d // 2):
         wrong[i : i + 2, i : i + 2] = right[2 * i : 2 * i + 2, 2 * i : 2 * i + 2]
+    return wrong
+
+
+def _with_block(block: Callable[[float, float], list[list[float]]]) -> Callable[..., ndarray]:
+    """The matrix whose blocks are `block(cosine, sine)`."""
+
+    def wrong(k: int, d: int, base: float) -> ndarray:
+        matrix = np.zeros((d, d))
+        for i, angle in enumerate(k * frequencies(d, base)):
+            matrix[2 * i : 2 * i + 2, 2 * i : 2 * i + 2] = block(np.cos(angle), np.sin(angle))
+        return matrix
+
     return wrong
 
 
@@ -422,17 +498,13 @@ SHIFT_MATRIX = Function(
         Mistake(
             "missing-minus",
             "Both sines in each block have a plus sign. Look again at the identity for the cosine.",
-            _no_minus,
+            _with_block(lambda c, s: [[c, s], [s, c]]),
         ),
         Mistake(
             "second-row-swapped",
             "The second row of each block is back to front. Its first entry multiplies the old "
             "sine, and its second the old cosine.",
-            lambda k, d, base: np.where(
-                np.arange(d)[:, None] % 2,
-                shift_matrix(k, d, base)[:, np.arange(d) ^ 1],
-                shift_matrix(k, d, base),
-            ),
+            _with_block(lambda c, s: [[c, s], [c, -s]]),
         ),
         Mistake(
             "blocks-overlap",
@@ -445,6 +517,19 @@ SHIFT_MATRIX = Function(
             lambda k, d, base: shift_matrix(1, d, base),
         ),
         *_frequency_mistakes(lambda slip: lambda k, d, base: shift_matrix(k, d, slip(base))),
+        Mistake(
+            "columns-swapped",
+            "Your blocks expect the old cosine first, and in our pairs the sine comes first. Test "
+            "with k = 0, which should give the identity matrix.",
+            _with_block(lambda c, s: [[s, c], [c, -s]]),
+        ),
+        Mistake(
+            "minus-on-cosine",
+            "The minus sign is on a cosine, so even k = 0 would change the encoding. In the "
+            "second identity it goes with the two sines.",
+            _with_block(lambda c, s: [[c, s], [s, -c]]),
+        ),
+        BASE_NOT_NAMED["frequencies"],
     ],
     allowed=[posenc_lib.frequencies],
     atol=ANGLE_TOLERANCE,

@@ -264,6 +264,8 @@ TABLE_COST = Value(
         Mistake("decimal-megabytes", "You divide by a million. Divide by `2 ** 20`.", 536.87),
         Mistake("parameters", "That is the number of parameters. Now find their size.", 2**27),
         Mistake("bytes", "That is the number of bytes. Convert it to megabytes.", 2**29),
+        Mistake("kilobytes", "That is in kilobytes. A megabyte is 1,024 of them.", 2**19),
+        Mistake("gigabytes", "That is in gigabytes, of `2 ** 30` bytes each.", 0.5),
     ],
     atol=0.5,
 )

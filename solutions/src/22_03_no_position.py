@@ -54,7 +54,9 @@ for sentence in ["dog bites man", "man bites dog"]:
 # %% [markdown]
 # Nobody told it about position, and yet the two sentences end in different states. The order is in the loop: the first word goes through `tanh` three times, and the last only once.
 #
-# That loop is also the weakness. Word 1000 has to wait for the 999 before it. Attention drops the loop and lets every word look at every other at once, which is why transformers train so well on parallel hardware. But the order goes out with the loop, and has to be put back by hand. Here is a map of where that can be done. Q, K and V are the queries, keys and values that we meet next, and each coloured arrow is a later part of the course.
+# That loop is also the weakness. Word 1000 has to wait for the 999 before it. Attention drops the loop and lets every word look at every other at once, which is why transformers train so well on parallel hardware. But the order goes out with the loop, and has to be put back by hand.
+#
+# Here is a map of where that can be done. A transformer is a stack of *layers*. In each, attention mixes the words, and then a *feed-forward* step works on each word alone. Q, K and V are the queries, keys and values that we meet next, and each coloured arrow is a later part of the course.
 
 # %% tags=["figure"]
 from posenc_lib import plots
@@ -252,7 +254,7 @@ for sentence in ["dog bites man", "bites dog man"]:
 # ### END SOLUTION
 
 # %% [markdown]
-# With several layers, a masked model can piece more of the order together, since each earlier word's output reflects what that word could see. [22.8](22_08_comparing.ipynb) measures how far that goes. Most models do not rely on it, and are told the positions outright.
+# With several layers, a masked model can piece more of the order together, since each earlier word's output reflects what that word could see. Most models do not rely on that, and are told the positions outright. In [22.8](22_08_comparing.ipynb) we train one masked layer without them, and see how little it can do.
 #
 # ## What to remember
 #

@@ -20,7 +20,7 @@ np.set_printoptions(precision=3, suppress=True)
 # %% [markdown]
 # ## Three first tries
 #
-# - **The number $p$ itself.** An embedding's entries are about 1 in size. At position 5,000 the stamp would drown the word.
+# - **The number $p$ itself.** An embedding's entries are seldom much larger than 1. At position 5,000 the stamp would drown the word.
 # - **The fraction $p/L$**, in a text of $L$ words. That stays small, but "the next word" is now 0.1 away in a sentence and 0.0001 away in a book.
 # - **The binary digits of $p$**, one in each channel. These stay small, do not depend on the length, and give each position its own pattern.
 #
@@ -56,7 +56,7 @@ from posenc_lib import plots
 def draw_clock(frequency=0.5):
     p = np.arange(41)
     sin, cos = np.sin(frequency * p), np.cos(frequency * p)
-    fig, (face, gaps) = plots.figure(f"At frequency {frequency:g}, one clock repeats itself every {2 * np.pi / frequency:.1f} positions", 1, 2, width_ratios=[1, 1.7])
+    fig, (face, gaps) = plots.figure(f"At frequency {frequency:g}, the hand goes round once every {2 * np.pi / frequency:.1f} positions", 1, 2, width_ratios=[1, 1.7])
     face.add_patch(plots.ring(1))
     face.scatter(sin, cos, c=p, cmap=plots.SEQUENTIAL, zorder=2)
     face.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), xlabel="sine", ylabel="cosine", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
@@ -73,7 +73,7 @@ plots.explore(draw_clock, frequency=[0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 
 #
 # ## Many clocks
 #
-# A vector of width $d$ (`d_model` in code) has room for $d/2$ clocks, one in each **pair** of channels. As with digits, make each one slower than the last by the same factor, so that a few clocks cover every scale from a word to a book. Start at frequency 1, and choose the factor so that $d/2$ slowings would divide the frequency by a large number, the *base*. One slowing is then $\text{base}^{-2/d}$, and pair $i$ has had $i$ of them:
+# A vector of width $d$ (`d_model` in code) has room for $d/2$ clocks, one in each **pair** of channels. As with digits, make each one slower than the last by the same factor, so that a few clocks cover every scale from a word to a book. Let the frequencies run from 1 down towards $1/\text{base}$, where the *base* is some large number. To get there in $d/2$ equal stages, each stage must multiply by $\text{base}^{-2/d}$. Pair $i$ is $i$ stages down:
 #
 # $$\omega_i = \text{base}^{-2i/d}, \qquad i = 0, 1, \dots, d/2-1 .$$
 #
@@ -135,11 +135,11 @@ from posenc_lib import plots
 
 def draw_encoding(base=10000):
     periods = 2 * np.pi / posenc_lib.frequencies(64, base=base)
-    fig, (table, ladder) = plots.figure(f"At base {base:,}, {(periods <= 200).sum()} of the 32 clocks go all the way round within 200 positions", 1, 2, size=(9, 3.8), width_ratios=[3, 1], sharey=True)
-    plots.heatmap(table, posenc_lib.sinusoidal(np.arange(200), 64, base=base).T, xlabel="position", ylabel="channel", limits=(-1, 1), colorbar="value")
+    fig, (ladder, table) = plots.figure(f"At base {base:,}, {(periods <= 200).sum()} of the 32 clocks go all the way round within 200 positions", 1, 2, size=(9, 3.8), width_ratios=[1, 3], sharey=True)
+    plots.heatmap(table, posenc_lib.sinusoidal(np.arange(200), 64, base=base).T, xlabel="position", ylabel="", limits=(-1, 1), colorbar="value")
     ladder.semilogx(periods, np.arange(0, 64, 2) + 0.5, ".")
     ladder.axvline(200, color="0.6", linestyle="--")
-    ladder.set(xlabel="period (dashed: 200)", xlim=(3, 1e7))
+    ladder.set(xlabel="period (dashed: 200)", ylabel="channel", xlim=(3, 1e7))
     return fig
 
 
@@ -158,7 +158,7 @@ for p in [0, 1, 2, 15, 1000, 123_456]:
     print(f"from {p:7,} to the next position: {np.linalg.norm(following - here):.4f}")
 
 # %% [markdown] tags=["exercise:step-distance"]
-# We did. Wherever clock $i$ points, one step turns it by $\omega_i$. Explain the number 0.9641 with a formula that has no position in it: find how far the tip of one hand moves, in a straight line, and then combine the clocks.
+# We did. Wherever clock $i$ points, one step turns it by $\omega_i$. Explain the number 0.9641 with a formula that has no position in it: find how far the tip of one hand moves, in a straight line, and then combine the clocks. Their speeds are `posenc_lib.frequencies(d_model, base=base)`.
 
 # %% tags=["answer:step-distance"]
 def step_distance(d_model, base):

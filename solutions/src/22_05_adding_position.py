@@ -80,7 +80,7 @@ for scale, label in [(0, "without position"), (1, "with position")]:
 #
 # ## What the score sees
 #
-# Let the query come from a token with content $x_m$ and encoding $p_m = \mathrm{PE}(m)$, and the key from one with $x_n$ and $p_n$. With the layer's trained matrices $W_Q$ and $W_K$, and leaving out the constant divisor, the score is
+# Let the query come from a token with content $x_m$ and encoding $p_m = \mathrm{PE}(m)$, and the key from one with $x_n$ and $p_n$. (Here $m$ and $n$ are the positions, and each $p$ is a vector.) With the layer's trained matrices $W_Q$ and $W_K$, and leaving out the constant divisor, the score is
 #
 # $$\big((x_m + p_m)\,W_Q\big)\cdot\big((x_n + p_n)\,W_K\big) .$$
 #
@@ -141,7 +141,7 @@ for m, n in [(0, 2), (5, 7), (100, 102)]:
 #
 # The obvious alternative is to *concatenate*: put the encoding in channels of its own, after the word's. Then nothing is mixed. But look at what the first matrix does with such a vector. Split the matrix into its upper rows $A$ and its lower rows $B$:
 #
-# $$\begin{bmatrix} x & p \end{bmatrix} \begin{bmatrix} A \\ B \end{bmatrix} = xA + pB .$$
+# $$\begin{bmatrix} x_m & p_m \end{bmatrix} \begin{bmatrix} A \\ B \end{bmatrix} = x_m A + p_m B .$$
 #
 # It adds them after all. Adding at the start is just the special case $A = B$.
 
@@ -255,7 +255,9 @@ for d in [8, 64, 512, 2048]:
     print(f"d = {d:4}: {word_share:4.0%} of words and {position_share:4.0%} of positions")
 
 # %% [markdown]
-# With 8 channels most of both are lost. With 512 every word comes back, and most positions; with 2048, everything. Here is the answer to our opening worry: **adding works because the vectors are wide**. Take two unrelated vectors of length 1. Their dot product is a sum of $d$ terms of random sign, each about $1/d$ in size, so it is only about $1/\sqrt d$. In many dimensions they are nearly at right angles, and a dot product that listens for one hardly hears the other.
+# With 8 channels most of both are lost. With 512 every word comes back, and most positions; with 2048, everything. Positions need more width than words, because neighbours have similar encodings and are easily taken for each other.
+#
+# Here is the answer to our opening worry: **adding works because the vectors are wide**. Take two unrelated vectors of length 1. Their dot product is a sum of $d$ terms of random sign, each about $1/d$ in size, so it is only about $1/\sqrt d$. With hundreds of channels they are nearly at right angles, and a dot product that listens for one hardly hears the other.
 #
 # Our reader was also a crude one. A trained model chooses its own embeddings, and can move them out of the directions that position uses most.
 #

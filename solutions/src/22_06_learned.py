@@ -46,8 +46,11 @@ for p in range(6, 11):
 print("position -1:", table[-1])
 print("position  7:", table[7])
 
+# %% [markdown]
+# NumPy quietly hands over the last row, and the model would go on to give slightly wrong answers.
+
 # %% [markdown] tags=["exercise:table-lookup"]
-# It hands over the last row without a word, and the model goes on to give slightly wrong answers. Write a lookup that stops at both edges. A good error message says which position came, and how many the table holds.
+# Write a lookup that stops at both edges. A good error message says which position came, and how many the table holds.
 
 # %% tags=["answer:table-lookup"]
 def lookup(table, positions):
@@ -110,7 +113,9 @@ def table_gradient(positions, upstream, max_positions):
 #
 # We give our table a job that needs position and nothing else: **each token must attend to the one before it**, and the first to itself. The model is as small as can be. There are no words. Channels 0 and 1 of a position's row are its query, and channels 2 and 3 are its key.
 #
-# A token's loss is $-\log w$, where $w$ is the weight that it gives to the right key. In terms of its scores, that is $\log\sum_j e^{s_j} - s_\text{right}$. Differentiate, and the gradient for score $j$ is the weight $w_j$, less 1 if $j$ is the right key. Each score is $q\cdot k/\sqrt2$, so a query's gradient is a weighted sum of keys, and a key's is a weighted sum of queries.
+# A token's loss is $-\log w$, where $w$ is the weight that it gives to the right key. The next cell works out the upstream gradient, and you can take it on trust.
+#
+# If you would rather check it: in terms of the token's scores, its loss is $\log\sum_j e^{s_j} - s_\text{right}$. Differentiate, and the gradient for score $j$ is the weight $w_j$, less 1 if $j$ is the right key. Each score is $q\cdot k/\sqrt2$, so a query's gradient is a weighted sum of keys, and a key's is a weighted sum of queries.
 
 # %%
 def look(rows):
@@ -162,9 +167,9 @@ def draw_training(step=299):
     curve.set(xlabel="step", ylabel="loss per token")
     for p, (query, key) in enumerate(rows[:6].reshape(6, 2, 2)):
         plane.plot([0, key[0]], [0, key[1]], color=plots.COLORS[1], marker="s", markevery=[1])
-        plane.annotate(f"k{p}", key, xytext=15 * key / np.hypot(*key), textcoords="offset points", ha="center", va="center", color=plots.COLORS[1])
+        plane.annotate(f"k{p}", key, xytext=(20, -5) if p == 5 else 22 * key / np.hypot(*key), textcoords="offset points", ha="center", va="center", color=plots.COLORS[1])
         plane.plot(*query, "o", color=plots.COLORS[0])
-        plane.annotate(f"q{p}", query, xytext=(14 if p == 1 else -14) * np.array([query[1], -query[0]]) / np.hypot(*query), textcoords="offset points", ha="center", va="center", color=plots.COLORS[0])
+        plane.annotate(f"q{p}", query, xytext=(14 if p in (1, 2, 3) else -14) * np.array([query[1], -query[0]]) / np.hypot(*query), textcoords="offset points", ha="center", va="center", color=plots.COLORS[0])
     plane.set(aspect="equal", xlim=(-5, 5), ylim=(-5, 5), xlabel="first channel", ylabel="second channel", title="queries (dots) and keys (lines)")
     plots.heatmap(grid, look(rows[:6]), xlabel="key position", ylabel="query position", title="weights, six tokens", limits=(0, 1), colorbar="weight")
     return fig
@@ -193,7 +198,9 @@ for p, distance in enumerate(np.linalg.norm(history[-1] - history[0], axis=1)):
     print(f"row {p}: used by {sum(p in sentence for sentence in batch)} of the 4 sentences, moved {distance:.3g}")
 
 # %% [markdown]
-# They spread their attention almost evenly, like the untrained model, because their rows are exactly as they began. So a table has two limits: the rows that it has, which an error will tell you about, and the rows that were trained, which nothing will. (Weight decay, which many optimisers add, would shrink the unused rows. It would not teach them anything.)
+# They spread their attention almost evenly, like the untrained model, because their rows are exactly as they began. That is the second reason against a longer table: a row is of no use until training texts reach it.
+#
+# So a table has two limits: the rows that it has, which an error will tell you about, and the rows that were trained, which nothing will. (Training often includes *weight decay*, which shrinks every parameter a little at each step. That would shrink the unused rows, but teach them nothing.)
 #
 # ### Explain: would more training help?
 #

@@ -34,7 +34,7 @@ for name, x in [("dog bites man", sentence), ("man bites dog", swapped)]:
     print(name, posenc_lib.attention(x, x, x)[0], sep="\n")
 
 # %% [markdown]
-# The same three rows come out, so nothing downstream can tell who bit whom. A causal mask would break this symmetry, because each word would then see a different set of words.
+# Each word gets the same row wherever it stands, so nothing in that row says whether it bit or was bitten. A causal mask would break this symmetry, because each word would then see a different set of words.
 
 # %% [markdown] tags=["exercise:review-verb"]
 # Now look inside, at the weights.
@@ -79,7 +79,7 @@ shift_by_five = "c"
 ### END SOLUTION
 
 # %% [markdown]
-# Let least squares find the best operation of each kind, over 2,000 positions.
+# Let us fit an operation of each kind to 2,000 positions, making its squared error as small as it can be.
 
 # %%
 here, there = posenc_lib.sinusoidal([np.arange(2000), np.arange(2000) + 5], 8)
@@ -97,10 +97,12 @@ for name, result in attempts.items():
 from posenc_lib import plots
 
 fig, ax = plots.figure("Free to choose any matrix, the fit finds one rotation for each pair", size=(6.5, 3.6))
-plots.heatmap(ax, fitted, xlabel="column of PE(p)", ylabel="column of PE(p + 5)", digits=2, limits=(-1, 1))
+plots.heatmap(ax, fitted, xlabel="column of PE(p)", ylabel="column of PE(p + 5)", digits=3, limits=(-1, 1))
 plots.show(fig)
 
 # %% [markdown]
+# That is the shift matrix $M(5)$ of [22.4](22_04_sinusoidal.ipynb), found from the numbers alone. The slower the pair, the closer its block is to doing nothing.
+#
 # ## Putting token and position together
 
 # %% [markdown] tags=["exercise:review-concatenate"]
@@ -258,7 +260,7 @@ setups = {  # the input, then what turns in layer 1 and in layer 2
 }
 fig, axes = plots.figure("Added positions reach layer 2 by themselves, and RoPE has to be applied again", 1, 3, size=(9.5, 3.1))
 for ax, (name, (x, first, second)) in zip(axes, setups.items(), strict=True):
-    hidden = x + layer(x, first)[0]  # a residual connection
+    hidden = x + layer(x, first)[0]  # as in a transformer, a layer's output is added to its input
     plots.heatmap(ax, layer(hidden, second)[1], xlabel="key position", ylabel="query position", title=name, digits=2, limits=(0.08, 0.28))
 plots.show(fig)
 
@@ -280,7 +282,7 @@ longer_text = "c"
 distance = np.arange(128)
 waves = posenc_lib.sinusoidal(distance, 8)
 mix = np.zeros(8)
-for _ in range(500):  # gradient descent on the cross-entropy
+for _ in range(500):  # gradient descent on -log(the right key's weight)
     attention = posenc_lib.softmax(waves[:16] @ mix)
     mix -= 0.5 * (attention - (distance[:16] == 1)) @ waves[:16]
 scores = waves @ mix

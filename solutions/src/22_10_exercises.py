@@ -3,7 +3,7 @@
 #
 # You know how the encodings work in the middle of their range. These six problems go to the edges. How slow is the slowest wave? Can two positions ever get the same code? What happens where a table runs out, or when a channel has no partner?
 #
-# **You will** answer each of those, write one short proof, and finish by designing a RoPE of your own. The problems are independent, so take them in any order. If you are stuck, `hint("slow-cycle")` and the like give one step at a time.
+# **You will** answer each of those, write one short proof, and finish by designing a RoPE of your own. Each problem can be solved without the others, though the last is easier after the third. If you are stuck, `hint("slow-cycle")` and the like give one step at a time.
 #
 # **Time:** about 90 minutes.
 
@@ -20,7 +20,7 @@ np.set_printoptions(precision=4, suppress=True)
 #
 # $$\text{PE}(p, 2i) = \sin(p\,\omega_i), \qquad \text{PE}(p, 2i+1) = \cos(p\,\omega_i).$$
 #
-# The base is 10000 unless it is an argument.
+# The base is 10000 unless it is an argument. Where an exercise allows it, `posenc_lib.frequencies(d, base=base)` gives you every $\omega_i$.
 #
 # ## Problem 1: the fastest and the slowest
 #
@@ -66,7 +66,8 @@ from posenc_lib import plots
 widths = 2 ** np.arange(2, 13)
 fig, ax = plots.figure("The base sets the longest cycle; width only brings it closer to 2π × base", size=(7.5, 3.4))
 for base, color, marker in zip([100_000, 10_000, 1000], plots.COLORS, "os^", strict=False):
-    periods = [2 * np.pi / posenc_lib.frequencies(d, base=base)[-1] for d in widths]
+    first_steps = [posenc_lib.sinusoidal(1, d, base=base)[-2] for d in widths]  # measured on the last sine
+    periods = 2 * np.pi / np.arcsin(first_steps)
     ax.loglog(widths, periods, marker=marker, markersize=4, color=color, label=f"base {base:,}")
     ax.axhline(2 * np.pi * base, color=color, linestyle=":", linewidth=1)
 ax.set(xlabel="width d", ylabel="positions in the slowest cycle")
@@ -144,7 +145,7 @@ plots.show(fig)
 #
 # ## Problem 3: the same offset, far away
 #
-# The sinusoidal encoding has that property only for the *bare* encodings. Add a word to each, and it is lost. RoPE promises it for any query and any key.
+# The dot product of two *bare* sinusoidal encodings depends only on their offset. Add a word to each, and that is lost. RoPE promises it for any query and any key.
 
 # %% [markdown] tags=["exercise:rope-again"]
 # Test the promise on a RoPE of your own. Try to write it without looking back at 22.7: if you can say what happens to one pair, you can rebuild the rest.
@@ -191,7 +192,7 @@ axes[0].set_ylabel("cos p")
 plots.show(fig)
 
 # %% [markdown] tags=["exercise:exact-collision"]
-# The circle is filling up. Where would position 44 go?
+# The circle is filling up, and position 44 will land very near to position 0.
 
 # %% tags=["answer:exact-collision"]
 ### BEGIN SOLUTION
@@ -274,7 +275,7 @@ table = posenc_lib.learned_table(512, 64)
 print(f"shape {table.shape}, standard deviation {table.std():.2f}")
 
 # %% [markdown] tags=["exercise:seam-jump"]
-# Measure the step across the seam, with your `hybrid` or with `posenc_lib.hybrid(positions, table)`. Guess first: how long is a sinusoidal encoding at $d = 64$?
+# Measure the step across the seam, with your `hybrid` or with `posenc_lib.hybrid(positions, table)`. Estimate it first, from the length of a sinusoidal encoding at $d = 64$. The check wants the measurement.
 
 # %% tags=["answer:seam-jump"]
 ### BEGIN SOLUTION
