@@ -150,7 +150,7 @@ def _first_fault(names: list[str], expected: Outcome, got: Outcome) -> Verdict:
             "changes-input",
         )
     if expected.error:
-        return failed("Your function accepts an input that it should refuse with a `ValueError`.")
+        return failed("Your function accepts an input for which it should `raise` a `ValueError`.")
     if got.value is None:
         return failed("Your function returned `None`. Is a `return` missing?", "no-return")
     if problem := wrong_form(expected.value, got.value):

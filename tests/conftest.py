@@ -6,6 +6,7 @@ import sysconfig
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
+import numpy as np
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -14,6 +15,13 @@ from tests.needs import require
 
 settings.register_profile("course", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("course")
+
+
+@pytest.fixture(autouse=True)
+def usual_print_options():
+    """A notebook's setup cell changes them, and the doctests depend on them."""
+    with np.printoptions():
+        yield
 
 
 @pytest.fixture(scope="session")

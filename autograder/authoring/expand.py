@@ -54,6 +54,8 @@ def solved_notebook(source: Path) -> NotebookNode:
             raise PosencError(f"{source.name}: unknown tag {role}:{rest}")
         elif "setup" in tags:
             cell.metadata.deletable = False
+        elif "figure" in tags:  # drawing code is clutter, and its title would spoil a prediction
+            cell.metadata.jupyter = NotebookNode(source_hidden=True)
     if answered != list(exercises):
         raise PosencError(f"{source.name} answers {answered}, but declares {list(exercises)}")
     _name_cells(cells, source.stem)

@@ -36,6 +36,11 @@ def _no_minus(a: ndarray, b: ndarray, angle: ndarray | float) -> ndarray:
     return np.stack([a * cos + b * sin, a * sin + b * cos], axis=-1)
 
 
+def _with_second(second: Callable[..., ndarray], a: ndarray, b: ndarray, angle: ndarray) -> ndarray:
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.stack([a * cos - b * sin, second(a, b, cos, sin)], axis=-1)
+
+
 def _by_matrix(pair: ndarray, angle: float, signs: list[list[int]]) -> ndarray:
     cos, sin = np.cos(angle), np.sin(angle)
     return (np.array([[cos, sin], [sin, cos]]) * signs) @ pair
@@ -48,6 +53,10 @@ CLOCKWISE = (
 REUSED = (
     "The second coordinate is computed from the first one after that has already been turned. "
     "Both new coordinates must come from the old pair."
+)
+SECOND_COORDINATE = (
+    "The first member of each pair is right, and the second is not. Try your formula for it at "
+    "angle 0, where (a, b) must stay (a, b)."
 )
 NO_MINUS = (
     "Both sines have a plus sign, so the pair is stretched and not turned. Where does (0, 1) go "
@@ -320,6 +329,22 @@ ROPE = Function(
             "first-row-only",
             "Only the first row is filled in. Is your `return` inside the loop over the rows?",
             lambda x, p, base: np.vstack([rope(x, p, base)[:1], np.zeros_like(x[1:])]),
+        ),
+        Mistake(
+            "second-coordinate",
+            SECOND_COORDINATE,
+            partial(_pairwise, partial(_with_second, lambda a, b, cos, sin: a * sin - b * cos)),
+        ),
+        Mistake(
+            "second-coordinate",
+            SECOND_COORDINATE,
+            partial(_pairwise, partial(_with_second, lambda a, b, cos, sin: a * cos + b * sin)),
+        ),
+        Mistake(
+            "left-complex",
+            "The turns are right, but you return d/2 complex numbers. Unpack each one into two "
+            "real channels.",
+            lambda x, positions, base: rope(x, positions, base).view(complex),
         ),
         Mistake(
             "floor-division",

@@ -14,6 +14,7 @@ INSTALL = re.compile(
     re.MULTILINE,
 )
 BACKEND = re.compile(r"^([ \t]*)%matplotlib\b.*$", re.MULTILINE)
+MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 WORD = re.compile(r"[^\W\d]\w*")
 BINDING = re.compile(r"^[ \t]*def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -37,7 +38,9 @@ def parse(source: str) -> ast.Module | None:
         return None
     try:
         with WARNINGS_LOCK, warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
+            tree = ast.parse(source)
+        ast.unparse(tree)  # too deep a tree fails here, and not halfway through grading
+        return tree
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
@@ -69,12 +72,28 @@ def _guess_globals(source: str) -> tuple[frozenset[str], frozenset[str]]:
     return bound, frozenset(WORD.findall(source[:MAX_ANALYSED]))
 
 
+def borrowed_names(source: str) -> set[str]:
+    """The global names whose values a cell may take from other cells."""
+    source = runnable(source)
+    names = set(WORD.findall(" ".join(match[0] for match in MAGIC.finditer(source))))
+    tree = parse(source) or parse(MAGIC.sub(r"\1pass", source))
+    own: set[str] = set()
+    for statement in tree.body if tree else []:
+        bound, read = globals_of(ast.unparse(statement))
+        if isinstance(statement, ast.For):
+            read -= globals_of(ast.unparse(statement.target))[1]
+            read |= globals_of(ast.unparse(statement.iter))[1]
+        # A function reads its globals when it is called, and by then they may have been rebound.
+        is_deferred = any(isinstance(n, ast.FunctionDef | ast.Lambda) for n in ast.walk(statement))
+        names |= read if is_deferred else read - own
+        if isinstance(statement, (ast.Assign, *DEFINITIONS)):
+            own |= bound
+    return names
+
+
 def salvage(source: str, line: int) -> str:
     """What is worth running again of a cell that reached a limit at this line (0 if unknown)."""
     tree = parse(source)
     statements = tree.body if tree else []
     kept = [s for s in statements if (s.end_lineno or 0) < line or isinstance(s, DEFINITIONS)]
-    try:
-        return ast.unparse(ast.Module(kept, [])) if len(kept) < len(statements) else ""
-    except RecursionError:
-        return ""
+    return ast.unparse(ast.Module(kept, [])) if len(kept) < len(statements) else ""

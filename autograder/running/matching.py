@@ -77,7 +77,7 @@ def line_up(cells: Sequence[Cell], template: Template) -> tuple[list[Step], list
     steps = [part for step in steps for part in _set_edits_apart(step)]
     restored = _restore(steps, template)
     if any(slot.released.kind == "code" and slot.role != "answer" for slot in restored):
-        notes.append("Cells that were deleted or moved were put back from the course's notebook.")
+        notes.append("Cells that were missing or out of place came from the course's notebook.")
     if any(
         s.is_own_work and s.cell.kind == "code" and code.INSTALL.search(s.cell.source)
         for s in steps

@@ -3,7 +3,7 @@
 #
 # To attention, "dog bites man" and "man bites dog" are the same three words. This course is about how a transformer is told which came first. You need NumPy and dot products, and nothing else.
 #
-# **Begin with [22.3 Attention without position](22_03_no_position.ipynb).** Run a cell with Shift+Enter. Each exercise has a check below it, which tries to name your mistake if there is one.
+# **Begin with [22.3 Attention without position](22_03_no_position.ipynb).** Run a cell with Shift+Enter. Each exercise has a check below it, which tries to name your mistake if there is one. The code of each figure is folded to one line: run it like any other cell, or click it to read it.
 #
 # | Notebook | The question | Minutes |
 # |:--|:--|--:|

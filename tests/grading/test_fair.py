@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.exercises import NOTEBOOKS, exercises_of
-from autograder.running.code import globals_of
+from autograder.running.code import borrowed_names, globals_of
 from autograder.running.matching import line_up, recognise, written_answer
 from autograder.running.reading import Unreadable, read_cells, to_cell
 from benchmarks.synthetic import answered, cell_of, mixed, solved, untouched
@@ -203,6 +203,23 @@ def test_every_notebook_scores_in_full_without_its_skippable_cells(name):
         bound, read = globals_of(slot.source)
         assert slot.skippable or not (read - bound) & from_skipped, slot.source
         from_skipped = from_skipped | bound if slot.skippable else from_skipped - bound
+
+
+@pytest.mark.parametrize(
+    ("source", "borrowed"),
+    [
+        ("x = 1\nprint(x)", {"print"}),
+        ("x = x + 1", {"x"}),
+        ("x = 1\ndef f(y):\n    return x + y", {"x"}),
+        ("if a:\n    x = 1\nx", {"a", "x"}),
+        ("for ax in axes:\n    ax.plot()", {"axes"}),
+        ("for x in x:\n    pass", {"x"}),
+        ("%time f(x)\n%pip install y\nz", {"time", "f", "x", "z"}),
+        ("def f(x)\n    return x", set()),
+    ],
+)
+def test_which_names_keep_cells_from_being_skipped(source, borrowed):
+    assert borrowed_names(source) == borrowed
 
 
 def test_skipping_changes_no_score():
