@@ -73,6 +73,9 @@ def _call(answer: Callable[..., Any], case: Case, watch: bool) -> Outcome:
     printed = CappedText(1000)
     entered: set[str] = set()
     value = error = None
+    function = getattr(answer, "func", answer)  # inside a functools.partial
+    if watch and _is_ours(getattr(function, "__module__", None)):  # even if the call does not fit
+        entered.add(f"{function.__module__}.{getattr(function, '__qualname__', '')}")
     try:
         with _watching(entered, printed) if watch else nullcontext():
             value = answer(*arguments)
@@ -84,13 +87,16 @@ def _call(answer: Callable[..., Any], case: Case, watch: bool) -> Outcome:
     return Outcome(to_plain(value), True, error, changed, sorted(entered), printed.getvalue())
 
 
+def _is_ours(module: object) -> bool:
+    return str(module).partition(".")[0] in OURS and module != __name__
+
+
 @contextmanager
 def _watching(entered: set[str], printed: CappedText) -> Iterator[None]:
     """Record what is printed, and which of our functions are called, under whatever alias."""
 
     def is_ours(frame: FrameType) -> bool:
-        module = str(frame.f_globals.get("__name__"))
-        return module.partition(".")[0] in OURS and module != __name__
+        return _is_ours(frame.f_globals.get("__name__"))
 
     def on_event(frame: FrameType, event: str, arg: Any) -> None:
         if event != "call" or not is_ours(frame):

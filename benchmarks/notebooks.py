@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import partial
+from io import StringIO
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
@@ -18,7 +20,7 @@ from posenc_lib.plots import difference
 from posenc_lib.plots.style import picture
 
 from .measuring import report
-from .synthetic import cell_of, solved
+from .synthetic import solved
 
 PEAK_MEMORY = """import resource, sys
 print(resource.getrusage(0).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)"""
@@ -48,10 +50,13 @@ def judge_mistake(exercise: AnyExercise, answer: object) -> None:
 def time_checks() -> None:
     right, wrong = {}, {}
     for name in NOTEBOOKS:
-        notebook, names = solved(name), {"__name__": "__main__"}
-        exec(notebook["cells"][1]["source"], names)
+        names = {"__name__": "__main__"}
+        for cell in solved(name)["cells"]:
+            skipped = {"figure", "slow"} & {*cell["metadata"].get("tags", [])}
+            if cell["cell_type"] == "code" and not skipped:
+                with redirect_stdout(StringIO()):
+                    exec(cell["source"], names)
         for exercise in exercises_of(name):
-            exec(cell_of(notebook, f"{exercise.id}-answer")["source"], names)
             assert judge(exercise.id, names[exercise.name]).status == "passed", exercise.id
             right[exercise.id] = seconds(partial(judge, exercise.id, names[exercise.name]))
             jobs = [partial(judge_mistake, exercise, m.answer) for m in exercise.mistakes]

@@ -60,6 +60,8 @@ alias = functools.partial(posenc_lib.rope, layout="interleaved")
         lambda x, p, b: posenc_lib.complex.rope(x.view(complex), p, base=b).view(float),
         find_exercise("rope").solution,
         in_a_thread,
+        posenc_lib.rope,
+        alias,
     ],
 )
 def test_handing_the_job_to_the_library_is_refused(answer):

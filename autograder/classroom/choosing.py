@@ -31,7 +31,9 @@ def sort_uploads(
 ) -> Sorted:
     result = Sorted()
     candidates: dict[Template, list[Upload]] = defaultdict(list)
-    for upload in uploads:
+    result.helpers = [upload for upload in uploads if _is_helper(upload)]
+    # Handed in alone, a .py file is the submission, and the student needs to hear that.
+    for upload in [u for u in uploads if u not in result.helpers] or uploads:
         try:
             if upload.path is None:
                 raise Unreadable(upload.problem)
@@ -44,9 +46,6 @@ def sort_uploads(
             result.problems[named_after(upload.filename, templates)].append(
                 problem.rstrip(".") + "."
             )
-            is_module = upload.filename.endswith(".py") and _name(upload)[:-3].isidentifier()
-            if is_module and upload.path and upload.path.stat().st_size <= MAX_HELPER_BYTES:
-                result.helpers.append(upload)
     for template, found in candidates.items():
         if len(found) > 1:
             # A file's date is no proof of an attempt: a second download is newer, and blank.
@@ -66,6 +65,11 @@ def sort_uploads(
 
 def _name(upload: Upload) -> str:
     return PurePosixPath(upload.filename).name
+
+
+def _is_helper(upload: Upload) -> bool:
+    is_module = upload.filename.endswith(".py") and _name(upload)[:-3].isidentifier()
+    return bool(is_module and upload.path and upload.path.stat().st_size <= MAX_HELPER_BYTES)
 
 
 def _has_work(upload: Upload, template: Template) -> bool:

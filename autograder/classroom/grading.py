@@ -46,6 +46,8 @@ def grade_course(
     force: bool = False,
 ) -> Summary:
     course = Course.open(root)
+    if submissions and submissions.resolve() == course.root / course.layout.submitted_directory:
+        submissions = None  # already in place
     with course.locked(), course.gradebook() as gradebook:
         private = [course.root, submissions] if submissions else [course.root]
         setting = Setting(limits or Limits(), Sandbox.find(private) if confined else None)

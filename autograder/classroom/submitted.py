@@ -41,6 +41,9 @@ def submissions_of(course: Course, student: str) -> list[Submission]:
         )
         for assignment in dict.fromkeys(course.assignments.values())
         for path in _files(course.folder("submitted", student, assignment))
+        # Data that the instructor handed out comes back with the notebook.
+        if path.suffix == ".ipynb"
+        or not (course.folder("source", ".", assignment) / path.name).exists()
     ]
     files = sort_uploads(uploads, list(course.assignments))
     found = []

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PosencError
-from .limits import MB
 from .wire import valid_text
 
 MAX_NOTEBOOK_MB = 50
@@ -30,7 +29,7 @@ class Cell:
 
 def read_cells(path: Path) -> list[Cell]:
     try:
-        if path.stat().st_size > MAX_NOTEBOOK_MB * MB:
+        if path.stat().st_size > MAX_NOTEBOOK_MB * 10**6:
             raise Unreadable(f"is larger than the limit of {MAX_NOTEBOOK_MB} MB")
         data = path.read_bytes()
     except OSError as error:

@@ -212,7 +212,18 @@ def test_a_students_own_module_and_a_renamed_file(course):
     path = submit(course, "ada", ROPE, with_rope("from mine import rope"))
     path.with_name("mine.py").write_text(f"import numpy as np\n{RIGHT_ROPE}")
     path.rename(path.with_name("x (1).ipynb"))
-    assert scores(grade(course)) == {"ada": ("graded", "11")}
+    before = snapshot(course / "submitted")
+    table = grade(course, course / "submitted")
+    assert scores(table) == {"ada": ("graded", "11")}
+    assert "mine.py" not in table["ada"]["notes"] and snapshot(course / "submitted") == before
+
+
+def test_the_instructors_data_file_is_there_for_the_notebook(course):
+    (course / "source" / ROPE / "answer.txt").write_text(RIGHT_ROPE)
+    path = submit(course, "ada", ROPE, with_rope("exec(open('answer.txt').read())"))
+    path.with_name("answer.txt").write_text("changed")
+    table = grade(course)
+    assert table["ada"]["score"] == "11" and "answer.txt" not in table["ada"]["notes"]
 
 
 def test_names_and_answers_stay_text(course):
