@@ -28,7 +28,7 @@ def lookup(table: ArrayLike, positions: ArrayLike) -> Array:
            [10.]])
     """
     table = _table(table)
-    return table.take(_rows(positions, len(table)), axis=0)
+    return table.take(_rows(positions, len(table)).astype(np.intp), axis=0)
 
 
 def table_gradient(positions: ArrayLike, upstream: ArrayLike, max_positions: int) -> Array:
