@@ -55,8 +55,11 @@ def read_cells(path: Path) -> list[Cell]:
 def to_cell(cell: Any) -> Cell:
     nbgrader = _get(_get(cell, "metadata", dict), "nbgrader", dict)
     source = joined(_get(cell, "source", list) or _get(cell, "source", str))
+    kind = _get(cell, "cell_type", str)
+    if kind not in ("code", "markdown", "raw"):  # a guess could silently cost the student marks
+        raise Unreadable(f"is damaged: it has a cell of the unknown type {kind[:20]!r}")
     return Cell(
-        kind="code" if _get(cell, "cell_type", str) == "code" else "markdown",
+        kind="code" if kind == "code" else "markdown",
         source=source.replace("\r\n", "\n").replace("\r", "\n"),
         id=_get(cell, "id", str) or _get(_get(cell, "metadata", dict), "id", str),  # as in Colab
         grade_id=_get(nbgrader, "grade_id", str),

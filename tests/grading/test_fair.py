@@ -248,8 +248,9 @@ def test_encodings_and_line_endings(encoding, tmp_path):
         (b"<!doctype html>", "a web page"),
         (b"[" * 100_000, "damaged"),
         (b'{"cells": 3}', "not a notebook"),
+        (b'{"cells": [{"cell_type": "kode"}]}', "unknown type 'kode'"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_an_unreadable_file_says_why(content, cause, tmp_path):
     (tmp_path / "x.ipynb").write_bytes(content)

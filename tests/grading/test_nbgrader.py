@@ -29,15 +29,22 @@ from .tools import (
 SECRETS = ("BEGIN SOLUTION", "HIDDEN TESTS", "hidden=True", "Rubric")
 
 
+def without_figures(notebook):
+    """Drawing and training are most of a notebook's time, and the untouched copy does them."""
+    skippable = {"figure", "slow"}
+    cells = [c for c in notebook["cells"] if skippable.isdisjoint(c["metadata"].get("tags", []))]
+    return {**notebook, "cells": cells}
+
+
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_solved_gets_everything_untouched_gets_nothing_and_posenc_agrees(whole_course, name):
     for folder in (whole_course / "source").iterdir():
         if folder.name != name:
             shutil.rmtree(folder)
-    submit(whole_course, "solved", name, solved(name))
+    submit(whole_course, "solved", name, without_figures(solved(name)))
     submit(whole_course, "untouched", name, untouched(name))
     if name in ("22_09_takeaways", "22_10_exercises"):  # between them, every kind of exercise
-        submit(whole_course, "mixed", name, mixed(name, 0.4, random.Random(0)))
+        submit(whole_course, "mixed", name, without_figures(mixed(name, 0.4, random.Random(0))))
     twin = shutil.copytree(whole_course, whole_course.with_name("twin"))
     nbgrader(whole_course, "autograde", name)
     stock = auto_scores(whole_course)
