@@ -49,12 +49,12 @@ def compare(empty: Path, title: str, size: int, names: list[str]) -> None:
     report("  throughput ratio", slow.seconds / fast.seconds, at_least=10)
 
 
-def scale(empty: Path) -> None:
+def scale(empty: Path, names: list[str]) -> None:
     usage: dict[int, Usage] = {}
     for size in (30, 300):
-        root = new_class(empty, "scale", size, SECTIONS)
+        root = new_class(empty, "scale", size, names)
         usage[size] = run([*POSENC, "grade", root])
-        report(f"{size} students, eight notebooks, s", usage[size].seconds)
+        report(f"{size} students, {size * len(names)} notebooks, s", usage[size].seconds)
         report("  the grader's own peak memory, MB", usage[size].peak_mb, at_most=1000)
         report("  again with nothing changed, s", run([*POSENC, "grade", root]).seconds)
     report("time for 300 / time for 30", usage[300].seconds / usage[30].seconds, at_most=11)
@@ -72,7 +72,7 @@ def main() -> None:
         empty = Path(scratch) / "course"
         run([*POSENC, "init", empty])
         if options.part == "scale":
-            scale(empty)
+            scale(empty, ["22_04_sinusoidal", "22_07_rope"])
         elif options.part == "rope":
             compare(empty, "22.7 alone", options.students, ["22_07_rope"])
         else:

@@ -22,8 +22,8 @@ from posenc_lib.plots.style import picture
 from .measuring import report
 from .synthetic import solved
 
-PEAK_MEMORY = """import resource, sys
-print(resource.getrusage(0).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)"""
+# Linux only. getrusage would count the memory of the process that started the kernel.
+PEAK_MEMORY = 'print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 976.6)'
 
 
 def seconds(job: Callable[[], object]) -> float:

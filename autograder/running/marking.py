@@ -75,7 +75,8 @@ def _reads_from(skipped: set[Step], steps: Sequence[Step]) -> bool:
     bound = frozenset().union(*(step.binds for step in skipped))
     sources = [s.cell.source for s in steps if s.is_own_work and s.cell.kind == "code"]
     sources += [s.slot.source for s in steps if s.slot and s.slot.has_asserts]
-    return any(bound & code.borrowed_names(source) for source in sources)
+    suspects = (source for source in sources if bound & code.globals_of(source)[1])
+    return any(bound & code.borrowed_names(source) for source in suspects)
 
 
 def _unbound_name(error: Raised | None) -> str | None:

@@ -24,6 +24,7 @@ START_SECONDS = 120
 GRACE_SECONDS = 2  # for the worker to stop the learner's code by itself
 POLL_SECONDS = 0.05
 TOO_BRIEF_TO_MATTER = 0.005
+LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
 class GraderFault(PosencError):
@@ -58,7 +59,6 @@ class Worker:
         )
         self.folder = None if self.sandbox else TemporaryDirectory(ignore_cleanup_errors=True)
         self.pipes = ThreadPoolExecutor(1)  # so that a silent worker cannot block its watcher
-        self.descendants: list[psutil.Process] = []
         confinement = self.sandbox.arguments(self.limits) if self.sandbox else []
         with TemporaryFile() as errors:
             try:
@@ -105,10 +105,9 @@ class Worker:
 
     def close(self) -> None:
         if not self.sandbox:  # a sandbox takes all that is in it along
-            self._find_descendants()
-            for process in self.descendants:
+            for pid in _descendants(self.process.pid):
                 with suppress(psutil.Error):
-                    process.kill()
+                    psutil.Process(pid).kill()
         if hasattr(os, "killpg"):
             with suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
@@ -154,19 +153,29 @@ class Worker:
         except ValueError:
             raise Crashed("sent back a result that is too large or cannot be read") from None
 
-    def _find_descendants(self) -> None:
-        with suppress(psutil.Error):
-            self.descendants = psutil.Process(self.process.pid).children(recursive=True)
-
     def _enforce_limits(self) -> None:
         """The kernel's limits are per process, spare root, and are missing on some platforms."""
-        self._find_descendants()
+        family = [self.process.pid, *_descendants(self.process.pid)]
         bubblewraps = 2 if self.sandbox else 0
-        if 1 + len(self.descendants) - bubblewraps > self.limits.processes:
+        if len(family) - bubblewraps > self.limits.processes:
             raise LimitReached(self.limits.process_limit())
         memory = 0
-        for pid in [self.process.pid, *(process.pid for process in self.descendants)]:
+        for pid in family[bubblewraps:]:
             with suppress(psutil.Error):
                 memory += psutil.Process(pid).memory_info().rss
         if memory > self.limits.memory_mb * MB:
             raise LimitReached(self.limits.memory_limit())
+
+
+def _descendants(pid: int) -> list[int]:
+    if not LISTS_CHILDREN:  # psutil reads every process on the machine, which is much slower
+        with suppress(psutil.Error):
+            return [process.pid for process in psutil.Process(pid).children(recursive=True)]
+        return []
+    family = [pid]
+    for parent in family:
+        with suppress(OSError):
+            for thread in os.listdir(f"/proc/{parent}/task"):
+                with open(f"/proc/{parent}/task/{thread}/children", "rb") as children:
+                    family += map(int, children.read().split())
+    return family[1:]

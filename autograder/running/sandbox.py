@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy
@@ -57,6 +57,10 @@ class Sandbox:
         arguments += ["--disable-userns"] * ("--disable-userns" in usage)
         arguments += ["--size", str(2 * limits.file_mb * MB)] * ("--size" in usage)
         arguments += ["--tmpfs", "/tmp", "--proc", "/proc", "--dev", "/dev"]
+        return [*arguments, *self._mounts, "--chdir", "/tmp"]
+
+    @cached_property
+    def _mounts(self) -> list[str]:
         # matplotlib brings its own fonts, and would index the system's afresh in every sandbox.
         hidden = [*self.private, course.SOLUTIONS, Path("/usr/share/fonts")]
         mounts = {path: ["--ro-bind", str(path.resolve()), str(path)] for path in _needed()}
@@ -67,11 +71,11 @@ class Sandbox:
             if path.is_dir() and needed.resolve() in path.parents
         ]
         mounts |= {path: ["--tmpfs", str(path)] for path in covered}
-        for path in sorted(mounts):  # a folder before what lies inside it
-            arguments += mounts[path]
+        # Sorted, so that a folder comes before what lies inside it.
+        arguments = [word for path in sorted(mounts) for word in mounts[path]]
         for path in [Path("/"), Path("/dev"), *covered]:
             arguments += ["--remount-ro", str(path)]
-        return [*arguments, "--chdir", "/tmp"]
+        return arguments
 
 
 def worker_command() -> list[str]:
@@ -103,7 +107,6 @@ def _site_folders() -> list[Path]:
     return [*map(Path, [*user, *site.getsitepackages()]), Path(numpy.__file__).parent.parent]
 
 
-@cache
 def _needed() -> list[Path]:
     prefixes = [Path(sys.prefix), Path(sys.base_prefix), *(p.parent.parent for p in _links())]
     parts = [prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]

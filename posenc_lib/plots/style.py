@@ -47,7 +47,8 @@ def show(fig: Figure) -> None:
 
 def picture(fig: Figure) -> Image:
     png = BytesIO()
-    fig.savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
+    crop = "tight" if fig.get_layout_engine() else None
+    fig.savefig(png, format="png", bbox_inches=crop, metadata={"Software": None})
     return Image(png.getvalue(), format="png", alt=fig.get_suptitle())
 
 

@@ -130,6 +130,7 @@ def test_the_bare_worker_needs_no_posix_calls(monkeypatch):
     hide = "import sys, signal; sys.modules['resource'] = None; del signal.setitimer; "
     command[command.index("-c") + 1] = hide + command[command.index("-c") + 1]
     monkeypatch.setattr(process, "worker_command", lambda: command)
+    monkeypatch.setattr(process, "LISTS_CHILDREN", False)
     monkeypatch.delattr(process.os, "killpg", raising=False)
     for statements, named in [
         ("while True: pass", "time limit"),
