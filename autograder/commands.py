@@ -97,7 +97,7 @@ def init(options: Namespace) -> int:
     from .classroom.creating import create_course
 
     create_course(options.course)
-    print(f"Made the course. Hand out the notebooks in {options.course / 'release'}, then run:")
+    print("Made the course. When students have handed in a notebook, run:")
     print(f"  posenc grade {options.course} SUBMISSIONS.zip")
     return 0
 

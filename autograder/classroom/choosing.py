@@ -1,9 +1,10 @@
 """Chooses, among one student's files, the one to grade for each notebook."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ..running.matching import line_up, named_after, recognise
 from ..running.reading import Unreadable, read_cells
@@ -47,20 +48,39 @@ def sort_uploads(
                 problem.rstrip(".") + "."
             )
     for template, found in candidates.items():
-        if len(found) > 1:
-            # A file's date is no proof of an attempt: a second download is newer, and blank.
-            found.sort(
-                key=lambda u: (attempts_are_stated or _has_work(u, template), u.attempt, _name(u))
-            )
-        notes = [f"Not used: {problem}" for problem in result.problems.pop(template, [])]
-        if len(found) > 1:
-            which = "latest attempt" if attempts_are_stated else "latest file with work in it"
-            notes.append(f"Of {len(found)} copies, the {which} counts: {_name(found[-1])}.")
-        elif _name(found[-1]) != template.path.name:
-            notes.append(f"{_name(found[-1])} was recognised as {template.name}.")
-        notes += ["The LMS marks this submission as late."] * found[-1].late
-        result.chosen[template] = Chosen(found[-1], notes)
+        problems = [f"Not used: {problem}" for problem in result.problems.pop(template, [])]
+        upload, notes = _choose(found, template, attempts_are_stated)
+        result.chosen[template] = Chosen(upload, problems + notes)
     return result
+
+
+def _choose(found: list[Upload], template: Template, stated: bool) -> tuple[Upload, list[str]]:
+    notes, best = [], found[0]
+    if len(found) > 1:
+        # A file's date is no proof of an attempt: a second download is newer, and blank.
+        worked = [upload for upload in found if has_work(upload.path, template)]
+        best = max(
+            found,
+            key=lambda u: (
+                u.outer_attempt if stated else (),
+                "solutions" not in PurePosixPath(u.filename).parts,
+                u in worked,
+                u.attempt,
+                u.filename,
+            ),
+        )
+        which = "latest attempt" if stated else "latest file with work in it"
+        notes.append(f"Of {len(found)} copies, the {which} counts: {best.filename}.")
+        if worked and best not in worked:
+            notes.append(f"Not used: {worked[-1].filename}, although it alone has work in it.")
+    elif _name(best) != template.path.name:
+        notes.append(f"{_name(best)} was recognised as {template.name}.")
+    return best, notes + ["The LMS marks this submission as late."] * best.late
+
+
+def module_name(upload: Upload) -> str:
+    """A second upload of helpers.py may come as helpers-1.py or helpers (1).py."""
+    return re.sub(r"(-\d+| ?\(\d+\))\.py$", ".py", _name(upload))
 
 
 def _name(upload: Upload) -> str:
@@ -68,11 +88,13 @@ def _name(upload: Upload) -> str:
 
 
 def _is_helper(upload: Upload) -> bool:
-    is_module = upload.filename.endswith(".py") and _name(upload)[:-3].isidentifier()
+    is_module = upload.filename.endswith(".py") and module_name(upload)[:-3].isidentifier()
     return bool(is_module and upload.path and upload.path.stat().st_size <= MAX_HELPER_BYTES)
 
 
-def _has_work(upload: Upload, template: Template) -> bool:
-    assert upload.path
-    steps, _ = line_up(read_cells(upload.path), template)
+def has_work(path: Path | None, template: Template) -> bool:
+    try:
+        steps = line_up(read_cells(path), template)[0] if path else []
+    except Unreadable:
+        return False
     return any(step.is_own_work for step in steps)

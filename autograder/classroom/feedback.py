@@ -6,7 +6,7 @@ from .grader import Graded
 from .pages import render
 
 
-def write_feedback(graded: Graded, entry: Entry | None) -> None:
+def write_feedback(graded: Graded, entry: Entry | None, name: str) -> None:
     place, template = graded.submission.place, graded.submission.template
     maximum = {slot.grade_id: slot.points for slot in template.graded}
     rows = [
@@ -25,7 +25,7 @@ def write_feedback(graded: Graded, entry: Entry | None) -> None:
     page = render(
         "feedback.html",
         title=template.title,
-        student=place.student,
+        student=f"{name} ({place.student})" if name else place.student,
         record=graded.record,
         rows=rows,
         score=earned - penalty,

@@ -4,10 +4,11 @@ import hashlib
 import shutil
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ..files import unused_path, write_whole
-from .choosing import Chosen, sort_uploads
+from ..running.template import Template
+from .choosing import Sorted, has_work, module_name, sort_uploads
 from .folder import Course
 from .lms.intake import Upload, read_submissions
 from .records import Place, Receipt
@@ -46,21 +47,32 @@ def _file_all(course: Course, by_student: dict[str, list[Upload]], filed: Filed)
         student: sort_uploads(uploads, templates, attempts_are_stated=stated)
         for student, uploads in by_student.items()
     }
-    in_download = {t for files in work.values() for t in [*files.chosen, *files.problems] if t}
+    in_download = {template for files in work.values() for template in _meant(files)}
     for student, files in work.items():
         strays = files.problems.get(None, [])
+        # A file that names no notebook may be any that the student lacks, unless it is an extra.
+        suspects = [problem for problem in strays if not files.chosen or ".ipynb" in problem]
         for template in in_download:
             place = Place(course, student, course.assignments[template], template.name)
             if template in files.chosen:
-                _file(place, files.chosen[template], files.helpers, filed.layout)
-            # A file that names no notebook may be any of those that the student lacks.
-            elif problems := files.problems.get(template) or strays:
+                _file(place, template, files, filed.layout)
+            elif problems := files.problems.get(template) or suspects:
                 place.save(replace(place.receipt(), problem=" ".join(problems[:3])))
-        if not in_download:
+        if blank := sorted(template.name for template in files.chosen.keys() - in_download):
+            filed.warnings.append(f"{student}: blank, and so left out: {', '.join(blank)}.")
+        if not in_download or (in_download - files.chosen.keys() and not suspects):
             filed.warnings += [f"{student}: {problem}" for problem in strays]
 
 
-def _file(place: Place, chosen: Chosen, helpers: list[Upload], layout: str) -> None:
+def _meant(files: Sorted) -> list[Template]:
+    """A zip of the whole work folder holds blank notebooks that were never assigned."""
+    worked = [t for t, chosen in files.chosen.items() if has_work(chosen.upload.path, t)]
+    meant = [*worked, *filter(None, files.problems)]
+    return meant or list(files.chosen)
+
+
+def _file(place: Place, template: Template, files: Sorted, layout: str) -> None:
+    chosen = files.chosen[template]
     upload, before, target = chosen.upload, place.receipt(), place.file("submitted")
     assert upload.path
     content = upload.path.read_bytes()
@@ -70,12 +82,16 @@ def _file(place: Place, chosen: Chosen, helpers: list[Upload], layout: str) -> N
     comparable = layout == before.layout and layout in STATE_THEIR_ATTEMPTS
     if target.exists() and comparable and receipt.attempt < before.attempt:
         return  # an older download, after a newer one
+    if has_work(target, template) and not has_work(upload.path, template):
+        note = "Not used: a blank copy in a later download."
+        place.save(replace(before, notes=list(dict.fromkeys([*before.notes, note]))))
+        return
     # The same upload again leaves the file alone, since the instructor may have repaired it.
     if not (target.exists() and receipt.digest == before.digest):
         _put(place, target, content)
     if upload.submitted_at:
         _put(place, target.with_name("timestamp.txt"), str(upload.submitted_at).encode())
-    latest = {PurePosixPath(h.filename).name: h for h in sorted(helpers, key=lambda h: h.attempt)}
+    latest = {module_name(h): h for h in sorted(files.helpers, key=lambda h: h.attempt)}
     for name, helper in latest.items():
         assert helper.path
         _put(place, target.with_name(name), helper.path.read_bytes())

@@ -2,11 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import compute_checksum, is_locked, parse_utc
+from nbgrader.utils import compute_checksum, is_locked
 
 from ..errors import PosencError
 from ..running.template import Template
@@ -32,6 +31,7 @@ class Book:
         penalties.init_plugin()
         self.late_policy = penalties.plugin_inst
         self.notebooks: dict[Template, api.Notebook] = {}
+        self.names: dict[str, str] = {}
 
     def enrol(self, names: dict[str, str]) -> None:
         known = {student.id: student for student in self.gradebook.students}
@@ -41,6 +41,7 @@ class Book:
                 student.last_name = name[:128]  # no rule splits every name rightly
             self.db.add(student)
         self.db.commit()
+        self.names = {student.id: full_name(student) for student in self.gradebook.students}
 
     def follow_source(self) -> None:
         """Take points and graded cells from source/, even after submissions have come in."""
@@ -93,7 +94,7 @@ class Book:
         assert submission.path
         notebook = self.notebooks[submission.template]
         handed_in = self._submitted(notebook, submission.place.student)
-        handed_in.assignment.timestamp = _timestamp(graded) or handed_in.assignment.timestamp
+        handed_in.assignment.timestamp = submission.timestamp or handed_in.assignment.timestamp
         cells = [*notebook.grade_cells, *notebook.task_cells]
         grades = self._rows(api.Grade, cells, handed_in)
         comments = self._rows(
@@ -148,16 +149,11 @@ class Book:
         return None if penalty is None else min(max(penalty, 0), score)
 
 
+def full_name(student: api.Student) -> str:
+    return " ".join(filter(None, [student.first_name, student.last_name]))
+
+
 def score_of(grade: api.Grade) -> float | None:
     """As nbgrader counts it, but None while a written answer awaits its mark."""
     score = grade.auto_score if grade.manual_score is None else grade.manual_score
     return None if score is None else score + (grade.extra_credit or 0)
-
-
-def _timestamp(graded: Graded) -> datetime | None:
-    path = graded.submission.place.file("submitted").with_name("timestamp.txt")
-    text = path.read_text(encoding="utf-8-sig", errors="replace").strip() if path.is_file() else ""
-    try:
-        return parse_utc(text) if text else None
-    except (ValueError, OverflowError):
-        raise PosencError(f"{path} should hold a date and time, not {text[:40]!r}.") from None

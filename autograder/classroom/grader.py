@@ -54,7 +54,8 @@ class Grader:
             cells = read_cells(submission.path)
             marked = mark(cells, template, self.setting, seed=self.course.seed, files=files)
             record = _record(marked, template, fingerprint, submission.notes)
-            return Graded(submission, record, autograded_notebook(marked, template))
+            shown = autograded_notebook(marked, template)
+            return Graded(submission, replace(record, shown=_digest([shown.encode()])), shown)
         except Unreadable as cause:
             return _unreadable(submission, [f"{submission.path.name} {cause}."])
         except (Cancelled, GraderFault, OSError):
@@ -66,7 +67,9 @@ class Grader:
 
     def _still_holds(self, record: Record, submission: Submission) -> bool:
         installed_since = any(find_spec(name) for name in record.missing_modules)
-        return not (self.force or installed_since) and submission.place.file("autograded").exists()
+        shown = submission.place.file("autograded")
+        is_ours = shown.exists() and _digest([shown.read_bytes()]) == record.shown
+        return is_ours and not (self.force or installed_since)
 
     @cached_property
     def _conditions(self) -> bytes:

@@ -16,6 +16,7 @@ from ..files import write_whole
 from ..running.limits import Limits
 from ..running.process import Setting
 from ..running.sandbox import Sandbox
+from ..running.wire import valid_text
 from .feedback import write_feedback
 from .filing import Filed, file_submissions
 from .folder import Course
@@ -54,8 +55,14 @@ def grade_course(
         grader, book = Grader(course, setting, force), Book(course, gradebook)
         book.follow_source()
         filed = file_submissions(course, submissions) if submissions else Filed()
-        book.enrol(dict.fromkeys(students(course), "") | filed.names)
-        everyone = sorted(student.id for student in gradebook.students)
+        folders = {name: valid_text(name) for name in students(course)}
+        book.enrol({name: "" for name, valid in folders.items() if name == valid} | filed.names)
+        filed.warnings += [
+            f"submitted/{valid} was not graded: its name is not valid UTF-8. Rename it."
+            for name, valid in folders.items()
+            if name != valid
+        ]
+        everyone = sorted(book.names)
         if not everyone:
             raise PosencError(
                 f"There is nothing to grade in {course.root / 'submitted'}. Name the LMS's zip "
@@ -98,12 +105,16 @@ def _grade_all(grader: Grader, everyone: Sequence[str], jobs: int) -> Generator[
 def _store(graded: Graded, book: Book) -> None:
     """The record comes last: until it is saved, the next run does all of this again."""
     place, entry = graded.submission.place, None
+    earlier = place.record()
+    if graded.notebook and earlier and graded.record.points < earlier.points:
+        fall = f"The automatic score fell from {earlier.points:g} to {graded.record.points:g}."
+        graded.record.alerts.append(fall)
     if graded.record.status == "graded":
         if graded.notebook:
             write_whole(place.file("autograded"), graded.notebook)
-        entry = book.enter(graded, place.record())
+        entry = book.enter(graded, earlier)
         book.db.commit()
-    write_feedback(graded, entry)
+    write_feedback(graded, entry, book.names[place.student])
     for name in NBGRADER_FILES:  # Formgrader and release_feedback look for these
         if (
             original := place.file("submitted").with_name(name)

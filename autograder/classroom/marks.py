@@ -10,6 +10,7 @@ from nbgrader import api
 from sqlalchemy import case, func
 
 from .folder import Course
+from .gradebook import full_name
 from .pages import points
 from .records import Place
 
@@ -43,7 +44,7 @@ def marks_in(course: Course, gradebook: api.Gradebook) -> list[Mark]:
     )
     marks = []
     for student in sorted(gradebook.students, key=lambda student: student.id):
-        name = " ".join(filter(None, [student.first_name, student.last_name]))
+        name = full_name(student)
         for assignment, notebook, key, maximum in notebooks:
             record = Place(course, student.id, assignment, notebook).record()
             notes, alerts = (record.all_notes, list(record.alerts)) if record else ([], [])

@@ -36,6 +36,11 @@ class Record:
     alerts: list[str] = field(default_factory=list)  # the notes that need the instructor's eye
     missing_modules: list[str] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
+    shown: str = ""  # a digest of the notebook in autograded/, which stock nbgrader may replace
+
+    @property
+    def points(self) -> float:
+        return sum(item.points or 0 for item in self.items)
 
     @property
     def all_notes(self) -> list[str]:

@@ -3,7 +3,10 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
+
+from nbgrader.utils import parse_utc
 
 from ..running.template import Template
 from ..running.wire import valid_text
@@ -23,27 +26,28 @@ class Submission:
     path: Path | None  # None if nothing could be read
     notes: list[str]
     helpers: list[Path] = field(default_factory=list)
+    timestamp: datetime | None = None
 
 
 def students(course: Course) -> list[str]:
-    assignments = set(course.assignments.values())
-    return sorted({name for a in assignments for name in course.subfolders("submitted", "*", a)})
+    places = {".", *course.assignments.values()}
+    return sorted({name for place in places for name in course.subfolders("submitted", "*", place)})
 
 
 def submissions_of(course: Course, student: str) -> list[Submission]:
-    uploads = [
-        Upload(
-            student,
-            "",
-            f"{assignment}/{valid_text(path.name)}",
-            path,
-            attempt=(path.stat().st_mtime_ns,),
-        )
+    names = {
+        path: f"{assignment}/{path.name}"
         for assignment in dict.fromkeys(course.assignments.values())
         for path in _files(course.folder("submitted", student, assignment))
         # Data that the instructor handed out comes back with the notebook.
         if path.suffix == ".ipynb"
         or not (course.folder("source", ".", assignment) / path.name).exists()
+    }
+    everywhere = _files(course.folder("submitted", student, "."))
+    misplaced = {path: path.name for path in everywhere if path.suffix == ".ipynb"}
+    uploads = [
+        Upload(student, "", valid_text(name), path, attempt=(path.stat().st_mtime_ns,))
+        for path, name in (misplaced | names).items()
     ]
     files = sort_uploads(uploads, list(course.assignments))
     found = []
@@ -57,10 +61,20 @@ def submissions_of(course: Course, student: str) -> list[Submission]:
             helpers = [h.path for h in files.helpers if h.path and h.path.parent == path.parent]
             unused = [f"Not used: {problem}" for problem in problems]
             notes = list(dict.fromkeys(receipt.notes + chosen.notes + unused))
-            found.append(Submission(place, template, path, notes, helpers))
+            try:
+                timestamp = _timestamp(place.file("submitted").with_name("timestamp.txt"))
+            except (ValueError, OverflowError):
+                timestamp = None
+                notes.append("Not used: timestamp.txt, which does not hold a date and time.")
+            found.append(Submission(place, template, path, notes, helpers, timestamp))
         elif problems:
             found.append(Submission(place, template, None, problems[:3]))
     return found
+
+
+def _timestamp(path: Path) -> datetime | None:
+    text = path.read_text(encoding="utf-8-sig").strip() if path.is_file() else ""
+    return parse_utc(text) if text else None
 
 
 def _files(folder: Path) -> list[Path]:

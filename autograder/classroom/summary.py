@@ -14,11 +14,12 @@ def summary_lines(summary: Summary, root: Path) -> list[str]:
     counts = Counter(mark.status for mark in marks)
     lines = [f"Read the submissions as: {summary.layout}."] * bool(summary.layout)
     lines.append(
-        f"Notebooks: {summary.run} graded, {summary.unchanged} unchanged, "
+        f"Notebooks: {summary.run} graded now, {summary.unchanged} unchanged, "
         f"{counts['unreadable']} unreadable, {counts['missing']} missing."
     )
     eye = summary.warnings + [
-        f"{mark.student}, {mark.notebook}: {'unreadable. ' * (mark.status == 'unreadable')}{alert}"
+        f"{mark.student}{f' ({mark.full_name})' * bool(mark.full_name)}, {mark.notebook}: "
+        f"{'unreadable. ' * (mark.status == 'unreadable')}{alert}"
         for mark in sorted(marks, key=lambda mark: mark.status != "unreadable")
         for alert in mark.alerts
     ]

@@ -10,10 +10,10 @@ from threading import Lock
 MAX_ANALYSED = 100_000  # characters; the grader itself parses no more of one cell
 INSTALL = re.compile(
     r"^([ \t]*)(?:[%!][ \t]*(?:\S*python\S*[ \t]+-m[ \t]+|\{sys\.executable\}[ \t]+-m[ \t]+)?"
-    r"(?:pip3?|uv|conda|mamba|micromamba)\b|(?:pip|conda)[ \t]+install\b).*$",
+    r"(?:pip3?|uv|conda|mamba|micromamba)\b|(?:pip|conda)[ \t]+install\b)(?:.*\\\n)*.*$",
     re.MULTILINE,
 )
-BACKEND = re.compile(r"^([ \t]*)%matplotlib\b.*$", re.MULTILINE)
+BACKEND = re.compile(r"^([ \t]*)%(?:matplotlib|pylab)\b.*$", re.MULTILINE)
 MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 WORD = re.compile(r"[^\W\d]\w*")
 BINDING = re.compile(r"^[ \t]*def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
@@ -93,7 +93,7 @@ def borrowed_names(source: str) -> set[str]:
 
 def salvage(source: str, line: int) -> str:
     """What is worth running again of a cell that reached a limit at this line (0 if unknown)."""
-    tree = parse(source)
+    tree = parse(source) or parse(MAGIC.sub(r"\1pass", source))
     statements = tree.body if tree else []
     kept = [s for s in statements if (s.end_lineno or 0) < line or isinstance(s, DEFINITIONS)]
     return ast.unparse(ast.Module(kept, [])) if len(kept) < len(statements) else ""

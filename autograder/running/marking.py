@@ -110,6 +110,7 @@ class _Marker:
                 self._run(step)
             seen.add(step.slot)
         self._second_chance()
+        self._try_own_names()
         for slot, result in marked.results.items():
             marked.results[slot] = self._with_cause(slot, result)
         if self.session.output_was_cut:
@@ -150,6 +151,19 @@ class _Marker:
                     results[slot] = second
                 elif redefined and second.verdict.status == "failed":
                     results[slot] = replace(second, points=first.points)
+
+    def _try_own_names(self) -> None:
+        """`check("rope", my_rope)` passes in a live notebook, so it has to count here."""
+        own = "\n".join(step.cell.source for step in self.marked.runs if step.is_own_work)
+        names = dict(re.findall(r"""check\(\s*["']([\w-]+)["']\s*,\s*([^\W\d]\w*)\s*\)""", own))
+        for slot, result in self.marked.results.items():
+            checks = [
+                replace(c, expression=names.get(c.exercise, c.expression)) for c in slot.checks
+            ]
+            if checks != slot.checks and result.verdict.status != "passed":
+                second = self._test(replace(slot, checks=checks))
+                if second.verdict.status == "passed" or result.verdict is NOT_ATTEMPTED:
+                    self.marked.results[slot] = second
 
     def _test(self, slot: Slot) -> Result:
         verdict = Verdict("passed", "That is right.")

@@ -110,25 +110,31 @@ def _identify(cells: Sequence[Cell], template: Template) -> list[Step]:
 
 def _set_edits_apart(step: Step) -> list[Step]:
     """Whatever a student typed into a test cell runs as a cell of their own, before the test."""
-    if step.slot is None:
+    slot = step.slot
+    if slot is None:
         return [step]
+    if code.normalised(step.cell.source) == slot.earlier_text and not step.cell.attachments:
+        step = replace(step, cell=replace(slot.released, kind=step.cell.kind))
+    is_setup = "setup" in slot.node.metadata.get("tags", [])
+    if is_setup and step.is_own_work:  # whatever became of the imports, they still run
+        return [Step(slot.released, slot), Step(step.cell)]
     if step.role in ("test", "task") and step.is_own_work:
-        return [Step(step.cell), Step(step.slot.released, step.slot)]
-    if step.role == "given" and step.slot.released.kind == "code" != step.cell.kind:
+        return [Step(step.cell), Step(slot.released, slot)]
+    if step.role == "given" and slot.released.kind == "code" != step.cell.kind:
         return [Step(step.cell)]  # turning a cell into text deletes its code
     if step.role in ("answer", "test") and not step.is_own_work:
-        return [replace(step, cell=step.slot.released)]
+        return [replace(step, cell=slot.released)]
     return [step]
 
 
 def _restore(steps: list[Step], template: Template) -> list[Slot]:
     restored = []
-    after = 0  # just past the last copy of the slot before this one
+    first, after = -1, 0  # the first copy of the slot before this one, and just past its last
     for slot in template.slots:
         places = [i for i, step in enumerate(steps) if step.slot is slot]
         if slot.role == "test":
             # A test runs once: where its last copy stands, unless that is above its answer.
-            keep = places[-1:] if places and places[-1] >= after else []
+            keep = places[-1:] if places and places[-1] > first else []
             for i in reversed(places[: len(places) - len(keep)]):
                 del steps[i]
                 after -= i < after
@@ -139,7 +145,7 @@ def _restore(steps: list[Step], template: Template) -> list[Slot]:
             steps.insert(after, Step(slot.released, slot, restored=True))
             restored.append(slot)
             places = [after]
-        after = places[-1] + 1
+        first, after = places[0], places[-1] + 1
     return restored
 
 

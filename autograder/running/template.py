@@ -2,7 +2,7 @@
 
 import ast
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -11,11 +11,12 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
+from .. import course
 from ..errors import PosencError
 from ..exercises import find_exercise
 from ..preprocessors import student_notebook
 from . import code
-from .reading import Cell, to_cell
+from .reading import Cell, read_cells, to_cell
 
 Role = Literal["given", "answer", "test", "written", "task"]
 
@@ -41,6 +42,7 @@ class Slot:
     skippable: bool = False
     checks: list[Check] = field(default_factory=list)
     has_asserts: bool = False  # a test cell with code of the instructor's own
+    earlier_text: str | None = None  # of a given cell, before the instructor changed it
 
     @property
     def grade_id(self) -> str:
@@ -76,7 +78,9 @@ class Template:
             for cell in solved.cells:
                 cell.update({"outputs": []} if "outputs" in cell else {})
             pairs = zip(solved.cells, student_notebook(solved).cells, strict=True)
-            return cls(path.stem, path, [_slot(*pair) for pair in pairs], solved.metadata)
+            return cls(
+                path.stem, path, _with_history([_slot(*p) for p in pairs], path), solved.metadata
+            )
         except (OSError, ValueError, RuntimeError, KeyError, nbformat.ValidationError) as error:
             raise PosencError(f"The course's notebook {path} cannot be used: {error}") from None
 
@@ -102,6 +106,16 @@ class Template:
         for slot in self.slots:
             slots.setdefault(slot.text, []).append(slot)
         return slots
+
+
+def _with_history(slots: list[Slot], path: Path) -> list[Slot]:
+    """Students may have the notebook as it comes with posenc, and not as it has been edited."""
+    original = course.SOLUTIONS / path.name
+    cells = read_cells(original) if original.exists() and original != path else []
+    texts = {cell.id: code.normalised(cell.source) for cell in cells}
+    return [
+        replace(s, earlier_text=texts.get(s.released.id)) if s.role == "given" else s for s in slots
+    ]
 
 
 def _headings(slots: list[Slot], level: str) -> list[str]:

@@ -142,7 +142,7 @@ def _shell() -> Any:
 
     config = Config({"HistoryManager": {"enabled": False}})
     shell = InteractiveShell.instance(config=config, user_module=NOTEBOOK)
-    shell.showtraceback = shell.showsyntaxerror = _nothing  # type: ignore
+    shell.showtraceback = shell.showsyntaxerror = shell.enable_gui = _nothing  # type: ignore
     return shell
 
 

@@ -97,6 +97,27 @@ def test_an_experiment_below_the_check_costs_nothing():
     assert points(run(notebook)) == POINTS
 
 
+@pytest.mark.parametrize("keep_ids", [True, False])
+def test_a_copy_of_the_answer_below_its_check_costs_nothing(keep_ids):
+    notebook = solved(ROPE)
+    twin = {**cell_of(notebook, "rope-answer"), "id": "twin", "source": CLOCKWISE_ROPE}
+    notebook["cells"].insert(index_of(notebook, "rope") + 1, twin)
+    assert points(run(notebook if keep_ids else stripped(notebook, False))) == POINTS
+
+
+@pytest.mark.parametrize("source", ["", "from google.colab import drive", "%pip install a"])
+def test_a_ruined_setup_cell_costs_nothing(source):
+    notebook = solved(ROPE)
+    notebook["cells"][1]["source"] = source
+    assert points(run(notebook)) == POINTS
+
+
+@pytest.mark.parametrize(("answer", "expected"), [(RIGHT_ROPE, 4), (CLOCKWISE_ROPE, 0)])
+def test_an_answer_checked_under_a_name_of_its_own(answer, expected):
+    notebook = with_rope(answer.replace("def rope", "def mine") + '\ncheck("rope", mine)')
+    assert points(run(notebook)) == {**POINTS, "rope": expected}
+
+
 def test_an_answer_typed_into_the_test_cell():
     notebook = with_rope("")
     cell_of(notebook, "rope")["source"] = f'{RIGHT_ROPE}\ncheck("rope", rope)'
@@ -111,8 +132,10 @@ def test_an_answer_typed_into_the_test_cell():
         f"import asyncio\nawait asyncio.sleep(0)\n{RIGHT_ROPE}",
         f"{RIGHT_ROPE}\nwhile True: pass",
         f"{RIGHT_ROPE}\ninput()",
+        f"!pip install a \\\n    b\n{RIGHT_ROPE}",
+        f"{RIGHT_ROPE}\n%time while True: pass",
     ],
-    ids=["cell magic", "display", "await", "endless trial", "input"],
+    ids=["cell magic", "display", "await", "endless trial", "input", "long install", "slow magic"],
 )
 def test_what_works_in_jupyter_works_here(source):
     assert points(run(with_rope(source), seconds=4 if "while" in source else 60)) == POINTS

@@ -92,7 +92,7 @@ def test_a_canvas_zip_becomes_marks_feedback_a_report_and_an_upload(course, tmp_
         assert note in table[student]["notes"]
     assert scores(rows(course, "22_04_sinusoidal"))["101"] == ("missing", "")
     said = capsys.readouterr().out
-    assert "Canvas" in said and "3 graded, 0 unchanged, 3 unreadable" in said
+    assert "Canvas" in said and "3 graded now, 0 unchanged, 3 unreadable" in said
 
     page = feedback(course, "102")
     assert "7 of 13 points" in page and "Mistake: clockwise" in page and "-1j" in page
@@ -133,6 +133,66 @@ def test_a_new_download_keeps_the_file_that_it_replaces(course, tmp_path):
     assert json.loads(kept) == untouched(ROPE)
 
 
+def test_blank_notebooks_in_a_zipped_work_folder_do_no_harm(whole_course, tmp_path, capsys):
+    waves = "22_04_sinusoidal"
+    files = {f"{name}.ipynb": untouched(name) for name in (waves, "22_06_learned")}
+    files |= {f"{ROPE}.ipynb": with_rope(CLOCKWISE_ROPE), f"solutions/{ROPE}.ipynb": solved(ROPE)}
+    files[f"{ROPE} (1).ipynb"] = untouched(ROPE)
+    grade(whole_course, make_zip(tmp_path / "1.zip", {"able_101_1_a.ipynb": solved(waves)}))
+    second = {
+        "able_101_2_work.zip": make_zip(tmp_path / "work.zip", files).read_bytes(),
+        "baker_102_3_a.ipynb": with_rope("from mine import rope"),
+        "baker_102_4_notes.pdf": b"%PDF",
+        "baker_102_5_mine-1.py": f"import numpy as np\n{RIGHT_ROPE}",
+        "charlie_103_6_a.ipynb": solved(waves),
+    }
+    table = grade(whole_course, make_zip(tmp_path / "2.zip", second))
+    assert [table[student]["score"] for student in ("101", "102")] == ["7", "11"]
+    assert scores(rows(whole_course, waves)) == {
+        "101": ("graded", "10"),
+        "102": ("missing", ""),
+        "103": ("graded", "10"),
+    }
+    assert rows(whole_course, "22_06_learned")["101"]["status"] == "missing"
+    assert "notes.pdf" in capsys.readouterr().out
+
+    template, out = tmp_path / "canvas.csv", tmp_path / "out.csv"
+    template.write_text(f"Student,ID,Section,{ROPE} (7)\nPoints Possible,,,13\nSynthetic,102,A,\n")
+    assert main(["export", str(whole_course), f"--template={template}", f"--output={out}"]) == 0
+    assert out.read_text().endswith("102,A,11\n")
+
+
+def test_oddities_in_submitted_stop_nothing(course, capsys):
+    path = submit(course, "ada", ROPE, solved(ROPE))
+    path.with_name("timestamp.txt").write_text("teatime")
+    path = submit(course, "bo", ROPE, solved(ROPE))
+    path.rename(path.parent.parent / path.name)
+    path.parent.rmdir()
+    if sys.platform == "linux":
+        submit(course, os.fsdecode(b"jos\xe9"), ROPE, solved(ROPE))
+    assert scores(grade(course)) == dict.fromkeys(["ada", "bo"], ("graded", "11"))
+    said = capsys.readouterr().out
+    assert "timestamp.txt" in said and ("not valid UTF-8" in said or sys.platform != "linux")
+
+    (course / "autograded" / "ada" / ROPE / f"{ROPE}.ipynb").write_text("as stock nbgrader left it")
+    submit(course, "bo", ROPE, with_rope(CLOCKWISE_ROPE))
+    grade(course)
+    said = capsys.readouterr().out
+    assert "2 graded now" in said and "fell from 11 to 7" in said
+
+
+def test_an_instructors_edit_is_not_taken_for_the_students(course):
+    def change(notebook):
+        notebook["cells"][1]["source"].insert(0, "import math\n")
+        notebook["cells"][index_of(notebook, WRITTEN) - 1]["source"] = "Why not the values?"
+
+    edit_source(course, change)
+    blank = {WRITTEN: cell_of(untouched(ROPE), WRITTEN)["source"]}
+    submit(course, "ada", ROPE, answered(rope_that("math.pi"), blank))
+    row = grade(course)["ada"]
+    assert (row["score"], row["notes"]) == ("11", "")
+
+
 def test_a_second_run_grades_what_changed_and_keeps_manual_marks(course, capsys):
     for student in ("ada", "bo"):
         submit(course, student, ROPE, with_rope(CLOCKWISE_ROPE))
@@ -149,11 +209,11 @@ def test_a_second_run_grades_what_changed_and_keeps_manual_marks(course, capsys)
     submit(course, "bo", ROPE, answered(solved(ROPE), {WRITTEN: "Second thoughts."}))
     capsys.readouterr()
     table = grade(course)
-    assert "1 graded, 1 unchanged" in capsys.readouterr().out
+    assert "1 graded now, 1 unchanged" in capsys.readouterr().out
     assert scores(table) == {"ada": ("graded", "8.5"), "bo": ("graded", "12.5")}
     assert table["ada"]["notes"] == "" and "manual mark, which is kept" in table["bo"]["notes"]
     assert grade(course, "--force") == table
-    assert "2 graded, 0 unchanged" in capsys.readouterr().out
+    assert "2 graded now, 0 unchanged" in capsys.readouterr().out
     assert "Nearly &lt;b&gt;all" in feedback(course, "ada")
 
 

@@ -22,13 +22,15 @@ twice",<a>,91.50,91.50
 "Müller, Zoë",502,777,zoe,A,=1+1,<b>,,0.00
 "Student, Test",599,,f00d,A,,,,0.00
 """
+CANVAS_TOTAL = CANVAS.replace("RoPE (812)", "Homework (812)")
 MOODLE = """\
 Identifier,"Full name","Email address",Status,Grade,"Maximum grade","Grade can be changed",\
 "Last modified (grade)","Feedback comments"
 "Participant 501","Ada Lovelace",ada@example.org,Submitted,<a>,50.00,Yes,-,
 "Participant 502","Zoë Müller",zoe@example.org,Submitted,<b>,50.00,Yes,"Monday, 2 March, 9:00",Good
 """
-GERMAN_MOODLE = """\
+GERMAN_CANVAS_TOTAL = CANVAS.replace("RoPE (812)", "Homework (812)")
+MOODLE = """\
 ID,"Vollständiger Name",Matrikelnummer,Status,Bewertung,Bestwertung,"Änderbar","Zuletzt geändert"
 Teilnehmer/in501,"Ada Lovelace",1234,Abgegeben,<a>,"50,00",Ja,-
 Teilnehmer/in502,"Zoë Müller",1235,Abgegeben,<b>,"50,00",Ja,-
@@ -117,8 +119,9 @@ def test_agrees_with_the_csv_module(names, delimiter, quoting):
 def test_the_total_covers_assignments_that_anyone_was_graded_in():
     marks = [mark("501", 15), mark("501", 5, "lab", awaiting=2, max_score=5), mark("502", 10)]
     marks += [mark("502", None, "lab", "missing", max_score=5), mark("501", None, "x", "missing")]
-    filled, summary = fill(cells(CANVAS), [*marks, mark("600", 1)])
-    assert filled == cells(CANVAS, "40.00", "20.00")
+    filled, summary = fill(cells(CANVAS_TOTAL), [*marks, mark("600", 1)])
+    assert filled == cells(CANVAS_TOTAL, "40.00", "20.00")
+    assert fill(cells(CANVAS), marks)[0] == cells(CANVAS, "37.50", "25.00")  # its title names one
     assert "total for lab, rope: out of 25 points, scaled to 50" in summary
     assert "until then (1):\n  Lovelace, Ada (501): 2" in summary
     assert "Müller, Zoë (502): no lab" in summary
@@ -129,8 +132,8 @@ def test_the_total_covers_assignments_that_anyone_was_graded_in():
 
 def test_an_unreadable_notebook_leaves_the_cell_empty():
     marks = [*MARKS, mark("501", 20, "lab"), mark("502", None, "lab", "unreadable")]
-    filled, summary = fill(cells(CANVAS), marks)
-    assert filled == cells(CANVAS, "43.75")
+    filled, summary = fill(cells(CANVAS_TOTAL), marks)
+    assert filled == cells(CANVAS_TOTAL, "43.75")
     assert "(502): lab could not be read" in summary
 
 

@@ -62,7 +62,8 @@ def fill_in(
     target = _choose_column(template, column, assignment)
     maximum = _maximum(target, template)
 
-    marks = chosen_marks(marks, assignment)
+    named = {mark.assignment for mark in marks if plain(mark.assignment) == plain(target.title)}
+    marks = chosen_marks(marks, assignment or min(named, default=None))
     owners, matched_by = _match(template, {mark.student for mark in marks})
     if template.lms == "Moodle":
         # Participant ids belong to one Moodle assignment, so work under other ids is another's.

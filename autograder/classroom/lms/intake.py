@@ -35,6 +35,7 @@ class Upload:
     attempt: tuple[int, ...] = ()  # of two uploads by a student, the larger is later
     submitted_at: datetime | None = None  # only from Blackboard, which gives no time zone
     late: bool = False  # only from Canvas
+    outer_attempt: tuple[int, ...] = ()  # the same for all the files that came in one zip
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ def _uploads_of(student: str, claims: list[Claim], unpacker: Unpacker) -> list[U
             claim.attempt + file.modified,
             claim.submitted_at,
             claim.late,
+            claim.attempt,
         )
         for claim, file in files
         if file.name.rpartition("/")[2] not in checkpoints
