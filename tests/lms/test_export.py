@@ -29,8 +29,7 @@ Identifier,"Full name","Email address",Status,Grade,"Maximum grade","Grade can b
 "Participant 501","Ada Lovelace",ada@example.org,Submitted,<a>,50.00,Yes,-,
 "Participant 502","Zoë Müller",zoe@example.org,Submitted,<b>,50.00,Yes,"Monday, 2 March, 9:00",Good
 """
-GERMAN_CANVAS_TOTAL = CANVAS.replace("RoPE (812)", "Homework (812)")
-MOODLE = """\
+GERMAN_MOODLE = """\
 ID,"Vollständiger Name",Matrikelnummer,Status,Bewertung,Bestwertung,"Änderbar","Zuletzt geändert"
 Teilnehmer/in501,"Ada Lovelace",1234,Abgegeben,<a>,"50,00",Ja,-
 Teilnehmer/in502,"Zoë Müller",1235,Abgegeben,<b>,"50,00",Ja,-
