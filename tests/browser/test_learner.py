@@ -1,6 +1,7 @@
 """A learner's first hour, in real JupyterLab."""
 
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -20,8 +21,21 @@ def menu(page, *labels):
         page.locator(".lm-Menu-itemLabel").get_by_text(label, exact=True).click()
 
 
-def wait_for_kernel(page):
-    page.locator(".jp-StatusBar-TextItem", has_text="| Idle").wait_for()
+def wait_for_kernel(notebook):
+    notebook.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+
+
+def run_all(page, notebook):
+    """JupyterLab drops the command while a new kernel is connecting, so ask until it starts."""
+    from playwright.sync_api import TimeoutError
+
+    started = notebook.locator(".jp-CodeCell .jp-InputPrompt", has_text=re.compile(r"[\d*]")).first
+    for _ in range(5):
+        wait_for_kernel(notebook)
+        menu(page, "Run", "Run All Cells")
+        with suppress(TimeoutError):
+            return started.wait_for(timeout=15_000)
+    pytest.fail("Run All never started")
 
 
 def answer_rope(page, notebook, source):
@@ -42,14 +56,13 @@ def test_from_the_start_page_to_a_passed_check(page, serve, snap, tmp_path):
     start = page.locator(".jp-NotebookPanel", has_text="Your progress")
     notebook = page.locator(".jp-NotebookPanel", has_text="Two hands on a clock")
     expect(start.locator("tr", has_text=ROPE)).to_contain_text("0 of 5 passed")
-    wait_for_kernel(page)
+    wait_for_kernel(start)
     snap("start-page")
     start.get_by_role("link", name="22.7 Rotary position embedding").click()
     expect(page).to_have_title(re.compile("22_07"))
     expect(notebook).to_have_count(1)
-    wait_for_kernel(page)
 
-    menu(page, "Run", "Run All Cells")
+    run_all(page, notebook)
     expect(notebook.locator(".jp-OutputArea").last).to_contain_text("peak memory")
     expect(notebook.locator(".posenc-not_attempted")).to_have_count(len(POINTS))
     expect(notebook.locator(".jp-RenderedImage img")).to_have_count(4)
@@ -93,5 +106,5 @@ def test_from_the_start_page_to_a_passed_check(page, serve, snap, tmp_path):
     dialog.get_by_role("button", name="OK").click()
 
     page.locator(".lm-TabBar-tabLabel", has_text=course.START_PAGE).click()
-    menu(page, "Run", "Run All Cells")
+    run_all(page, start)
     expect(start.locator("tr", has_text=ROPE)).to_contain_text("1 of 5 passed")
