@@ -60,3 +60,8 @@ def bubblewrap():
         return Sandbox.find([])
     except PosencError as error:
         require(False, f"needs bubblewrap: {error}")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not os.environ.get("POSENC_TEST_ALL"):
+        pytest.skip("a long run: set POSENC_TEST_ALL=1")

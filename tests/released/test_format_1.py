@@ -1,0 +1,140 @@
+"""What was stored with, or written against, the release at 8f37409. freeze.py made the fixture."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from autograder.cli import main
+from autograder.exercises import NOTEBOOKS
+from tests.grading.stock import nbgrader
+from tests.grading.tools import ROPE, auto_scores, grade, rows
+
+from . import interface
+
+MARKS = {"101": "13.25", "102": "10.5", "103": "", "104": "0"}
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    with tarfile.open(Path(__file__).with_name("format_1.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture
+def old_course(release, tmp_path):
+    return shutil.copytree(release / "course", tmp_path / "course")
+
+
+@pytest.fixture(scope="module")
+def promised(release):
+    return json.loads((release / "interface.json").read_bytes())
+
+
+def by_hand(course):
+    queries = [
+        "select id, manual_score, extra_credit from grade where manual_score or extra_credit",
+        "select id, manual_comment from comment where manual_comment is not null",
+    ]
+    with closing(sqlite3.connect(course / "gradebook.db")) as database:
+        return {row for query in queries for row in database.execute(query)}
+
+
+def test_the_course_exports_its_marks_without_being_graded_again(old_course, tmp_path, capsys):
+    template, out = tmp_path / "canvas.csv", tmp_path / "out.csv"
+    students = "".join(f"Synthetic,{student},A,\n" for student in MARKS)
+    template.write_text(f"Student,ID,Section,RoPE (7)\nPoints Possible,,,13\n{students}")
+    command = ["export", str(old_course), f"--template={template}", f"--output={out}"]
+    assert main([*command, "--assignment", ROPE, "--column", "RoPE", "--overwrite"]) == 0
+    assert [line.split(",")[-1] for line in out.read_text().splitlines()[2:]] == [*MARKS.values()]
+    assert "could not be read" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("download", [[], ["submissions.zip"]], ids=["in place", "the same zip"])
+def test_grading_it_again_keeps_every_mark_comment_and_note(release, old_course, download, capsys):
+    before = rows(old_course), auto_scores(old_course), by_hand(old_course)
+    assert len(before[2]) == 6
+    limits = "--force --jobs 2 --timeout 30 --memory 2000 --processes 9 --file-size 9"
+    table = grade(old_course, *(release / name for name in download), *limits.split())
+    assert {student: row["score"] for student, row in table.items()} == MARKS
+    assert (table, auto_scores(old_course), by_hand(old_course)) == before
+    said = capsys.readouterr().out
+    assert "102 (baker), 22_07_rope: Not used" in said and "cut short" in said
+    for student, comment in [("101", "très bien"), ("102", "Only the sign.")]:
+        page = old_course / "feedback" / student / ROPE / f"{ROPE}.html"
+        assert comment in page.read_text(encoding="utf-8")
+
+
+@pytest.mark.long
+def test_its_configuration_still_serves_stock_nbgrader(old_course):
+    before = auto_scores(old_course), by_hand(old_course)
+    nbgrader(old_course, "autograde", ROPE, "--student", "102", "--force")
+    assert (auto_scores(old_course), by_hand(old_course)) == before
+
+
+def test_a_worked_notebook_scores_the_same(release, capsys):
+    assert main(["check", str(release / "course/submitted/102" / ROPE), "--json"]) == 1
+    results = json.loads(capsys.readouterr().out)
+    assert [(r["exercise"], r["points"], r["mistake"]) for r in results] == [
+        ("rotate-pair", 1, None),
+        ("rope", 0, "clockwise"),
+        ("rope-complex", 2, None),
+        ("convert-layout", 2, None),
+        ("rope-attention", 2, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if name == "lab_b_bug_clinic" else pytest.mark.long)
+        for name in list(NOTEBOOKS)[:12]
+    ],
+)
+def test_its_solved_notebooks_run_and_pass(release, name, tmp_path):
+    path = release / "course/source" / name / f"{name}.ipynb"
+    cells = [c for c in json.loads(path.read_bytes())["cells"] if c["cell_type"] == "code"]
+    wanted = [c for c in cells if {"figure", "slow"}.isdisjoint(c["metadata"].get("tags", []))]
+    script = tmp_path / "notebook.py"
+    script.write_text("\n".join("".join(cell["source"]) for cell in wanted), encoding="utf-8")
+    ran = subprocess.run([sys.executable, "-X", "utf8", script], capture_output=True, cwd=tmp_path)
+    assert ran.returncode == 0, ran.stderr.decode()
+    assert b"Passed" in ran.stdout
+    assert main(["check", str(path)]) == 0
+
+
+def test_its_start_page_runs(release, monkeypatch):
+    monkeypatch.chdir(release / "course/submitted/101" / ROPE)
+    page = json.loads((release / "00_start_here.ipynb").read_bytes())
+    [cell] = (cell for cell in page["cells"] if cell["cell_type"] == "code")
+    *lines, last = cell["source"]
+    exec("".join(lines), names := {})
+    assert "0 of 5 passed" in repr(eval(last, names))
+
+
+def test_functions_take_the_arguments_that_they_took(promised):
+    now = interface.functions()
+    for name, old in promised["functions"].items():
+        positional = [parameter for parameter in old if not parameter.startswith(("keyword", "**"))]
+        assert now[name][: len(positional)] == positional and set(old) <= set(now[name]), name
+        assert all("=" in added or "*" in added for added in set(now[name]) - set(old)), name
+
+
+def test_commands_keep_their_flags(promised):
+    for command, old in promised["flags"].items():
+        assert set(old) <= set(interface.flags(command))
+
+
+def test_exercises_keep_their_ids_points_and_mistakes(promised):
+    now = interface.exercises()
+    for exercise, old in promised["exercises"].items():
+        assert (now[exercise]["name"], now[exercise]["points"]) == (old["name"], old["points"])
+        assert set(old["mistakes"]) <= set(now[exercise]["mistakes"])
