@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.exercises import NOTEBOOKS
-from autograder.running.sandbox import PACKAGES
+from autograder.sandbox.confinement import PACKAGES
 
 from .measuring import Usage, report, run
 from .synthetic import submit_class

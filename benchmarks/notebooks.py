@@ -12,10 +12,10 @@ import nbformat
 from nbclient import NotebookClient
 
 from autograder import course, judge
+from autograder.checks.judge import assess, cases_for
+from autograder.checks.kinds import AnyExercise
+from autograder.checks.outcome import observe
 from autograder.exercises import NOTEBOOKS, exercises_of
-from autograder.exercises.kinds import AnyExercise
-from autograder.judging import assess, cases_for
-from autograder.outcome import observe
 from posenc_lib.plots import difference
 from posenc_lib.plots.style import picture
 

@@ -12,8 +12,8 @@ import nbformat
 import numpy as np
 
 from autograder import course
+from autograder.checks.kinds import AnyExercise, Function
 from autograder.exercises import exercises_of
-from autograder.exercises.kinds import AnyExercise, Function
 from autograder.preprocessors import student_notebook
 
 Notebook = dict[str, Any]

@@ -54,7 +54,7 @@ def course(whole_course):
 @pytest.fixture(scope="session")
 def bubblewrap():
     from autograder.errors import PosencError
-    from autograder.running.sandbox import Sandbox
+    from autograder.sandbox.confinement import Sandbox
 
     try:
         return Sandbox.find([])

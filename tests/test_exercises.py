@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from autograder import judge
+from autograder.checks.judge import assess, cases_for
+from autograder.checks.kinds import Choice, Function
+from autograder.checks.outcome import observe
 from autograder.exercises import NOTEBOOKS, all_exercises, exercises_of
-from autograder.exercises.kinds import Choice, Function
-from autograder.judging import assess, cases_for
-from autograder.outcome import observe
 
 SEEDS = range(20)
 

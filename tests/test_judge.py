@@ -8,7 +8,7 @@ import pytest
 
 import posenc_lib
 from autograder import check, hint, judge
-from autograder.display import code_spans
+from autograder.checks.cards import code_spans
 from autograder.exercises import find_exercise
 from posenc_lib import plots
 from tests.answers.rope import rope_by_loops

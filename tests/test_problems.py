@@ -9,8 +9,8 @@ import pytest
 
 import posenc_lib
 from autograder import judge
+from autograder.checks.kinds import Choice
 from autograder.exercises import exercises_of, problems
-from autograder.exercises.kinds import Choice
 
 from .answers.problems import collision_by_continued_fraction, collision_by_loop, odd_by_padding
 from .answers.rope import rope_by_loops

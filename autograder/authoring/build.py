@@ -9,9 +9,10 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-from .. import course
-from ..errors import PosencError
-from ..preprocessors import student_notebook
+from autograder import course
+from autograder.errors import PosencError
+from autograder.preprocessors import student_notebook
+
 from .expand import METADATA, solved_notebook
 
 WIDGET = "application/vnd.jupyter.widget-view+json"

@@ -12,10 +12,10 @@ from textwrap import fill, indent
 import nbformat
 from nbformat import NotebookNode
 
-from ..diagnosis import public_name
-from ..errors import PosencError
-from ..exercises import NOTEBOOKS, exercises_of
-from ..exercises.kinds import AnyExercise, Choice, Function, Value
+from autograder.checks.diagnosis import public_name
+from autograder.checks.kinds import AnyExercise, Choice, Function, Value
+from autograder.errors import PosencError
+from autograder.exercises import NOTEBOOKS, exercises_of
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},

@@ -11,11 +11,12 @@ import nbformat
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearOutput
 
-from .. import course as material
-from ..errors import PosencError
-from ..exercises import NOTEBOOKS
+from autograder import course as material
+from autograder.classroom.reports.pages import render
+from autograder.errors import PosencError
+from autograder.exercises import NOTEBOOKS
+
 from .folder import CONFIG, Course
-from .pages import render
 
 
 def create_course(root: Path) -> None:

@@ -12,8 +12,8 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
-from ..errors import PosencError
-from ..running.template import Template
+from autograder.errors import PosencError
+from autograder.notebook.master import Template
 
 CONFIG = "nbgrader_config.py"
 

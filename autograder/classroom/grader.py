@@ -7,16 +7,17 @@ from functools import cached_property
 from importlib.util import find_spec
 from threading import Lock
 
-from ..running.marking import Marked, mark
-from ..running.matching import code_answer, written_answer
-from ..running.process import Cancelled, GraderFault, Setting
-from ..running.reading import Unreadable, read_cells
-from ..running.sandbox import PACKAGES
-from ..running.template import Slot, Template
-from .autograded import autograded_notebook, written_text
+from autograder.classroom.gradebook.records import Item, Record
+from autograder.classroom.reports.autograded import autograded_notebook, written_text
+from autograder.classroom.submissions.submitted import Submission
+from autograder.notebook.aligning import code_answer, written_answer
+from autograder.notebook.cells import Unreadable, read_cells
+from autograder.notebook.master import Slot, Template
+from autograder.notebook.scoring import Marked, mark
+from autograder.sandbox.confinement import PACKAGES
+from autograder.sandbox.process import Cancelled, GraderFault, Setting
+
 from .folder import Course
-from .records import Item, Record
-from .submitted import Submission
 
 MAX_ANSWER_CHARACTERS = 20_000
 

@@ -11,20 +11,21 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..errors import PosencError
-from ..files import write_whole
-from ..running.limits import Limits
-from ..running.process import Setting
-from ..running.sandbox import Sandbox
-from ..running.wire import valid_text
-from .feedback import write_feedback
-from .filing import Filed, file_submissions
+from autograder.classroom.gradebook.book import Book
+from autograder.classroom.gradebook.marks import Mark, grades_csv, marks_in
+from autograder.classroom.reports.class_report import class_report
+from autograder.classroom.reports.feedback import write_feedback
+from autograder.classroom.submissions.filing import Filed, file_submissions
+from autograder.classroom.submissions.submitted import NBGRADER_FILES, students, submissions_of
+from autograder.errors import PosencError
+from autograder.files import write_whole
+from autograder.sandbox.confinement import Sandbox
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.process import Setting
+from autograder.sandbox.wire import valid_text
+
 from .folder import Course
-from .gradebook import Book
 from .grader import Graded, Grader
-from .marks import Mark, grades_csv, marks_in
-from .report import class_report
-from .submitted import NBGRADER_FILES, students, submissions_of
 
 
 @dataclass(frozen=True)

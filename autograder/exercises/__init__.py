@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 
-from .kinds import AnyExercise
+from autograder.checks.kinds import AnyExercise
 
 NOTEBOOKS = {
     "22_03_no_position": "no_position",

@@ -7,10 +7,10 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.kinds import Function, Mistake, Value
+from autograder.checks.outcome import Case
 
-from ..outcome import Case
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
-from .kinds import Function, Mistake, Value
 from .sinusoidal import BASE_NOT_NAMED, CARET
 
 BASE_IGNORED = "Your result is right only for base 10000. Pass on the base, as `base=base`."

@@ -9,13 +9,13 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.comparing import matches, wrong_form
+from autograder.checks.kinds import Function, Mistake
+from autograder.checks.outcome import Case, Outcome
+from autograder.checks.plain import render
+from autograder.checks.verdict import Verdict, failed
 
-from ..comparing import matches, wrong_form
-from ..outcome import Case, Outcome
-from ..plain import render
-from ..verdict import Verdict, failed
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
-from .kinds import Function, Mistake
 from .rope import BASE_IGNORED, CLOCKWISE, POSITIONS_IGNORED, rope_cases
 
 

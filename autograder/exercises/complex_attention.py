@@ -8,11 +8,11 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.kinds import Choice, Function, Mistake, Option, Value
+from autograder.checks.outcome import Case
+from autograder.checks.verdict import Verdict, failed
 
-from ..outcome import Case
-from ..verdict import Verdict, failed
 from .inputs import values
-from .kinds import Choice, Function, Mistake, Option, Value
 
 
 def _complex_values(rng: Generator, *shape: int) -> ndarray:

@@ -8,10 +8,10 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.kinds import Choice, Function, Mistake, Option, Value
+from autograder.checks.outcome import Case
 
-from ..outcome import Case
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
-from .kinds import Choice, Function, Mistake, Option, Value
 from .rope import BASE_IGNORED, POSITIONS_IGNORED
 
 Step = tuple[ndarray, ndarray, ndarray]

@@ -5,10 +5,10 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.kinds import Choice, Function, Mistake, Option
+from autograder.checks.outcome import Case
 
-from ..outcome import Case
 from .inputs import values
-from .kinds import Choice, Function, Mistake, Option
 
 
 def softmax(scores: ndarray) -> ndarray:

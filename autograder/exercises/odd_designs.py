@@ -12,10 +12,10 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.outcome import Case, Outcome
+from autograder.checks.plain import describe, numbers, render
+from autograder.checks.verdict import Verdict, failed
 
-from ..outcome import Case, Outcome
-from ..plain import describe, numbers, render
-from ..verdict import Verdict, failed
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
 from .rope import ROPE_MISTAKES
 

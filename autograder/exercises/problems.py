@@ -9,12 +9,12 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.kinds import Choice, Function, Mistake, Option, Value
+from autograder.checks.outcome import Case
+from autograder.checks.plain import render
+from autograder.checks.verdict import Verdict, failed
 
-from ..outcome import Case
-from ..plain import render
-from ..verdict import Verdict, failed
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
-from .kinds import Choice, Function, Mistake, Option, Value
 from .odd_designs import ADVICE, odd_cases, verify_design
 from .rope import BASE_IGNORED, ROPE, ROPE_MISTAKES, rope
 from .sinusoidal import BASE_NOT_NAMED

@@ -7,10 +7,10 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.kinds import AnyExercise, Choice, Function, Mistake, Option
+from autograder.checks.outcome import Case
 
-from ..outcome import Case
 from .inputs import values
-from .kinds import AnyExercise, Choice, Function, Mistake, Option
 from .rope import ROPE
 
 

@@ -8,10 +8,10 @@ from numpy import ndarray
 from numpy.random import Generator
 
 import posenc_lib
+from autograder.checks.kinds import Function, Mistake
+from autograder.checks.outcome import Case
 
-from ..outcome import Case
 from .inputs import ANGLE_TOLERANCE, far_positions, other_base, values
-from .kinds import Function, Mistake
 
 
 def rotate_pair(pair: ndarray, angle: float) -> ndarray:

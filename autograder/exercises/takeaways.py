@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from .kinds import Choice, Mistake, Option, Value
+from autograder.checks.kinds import Choice, Mistake, Option, Value
 
 question = partial(Choice, points=1, minutes=2)
 

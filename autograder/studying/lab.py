@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import course
+from autograder import course
 
 
 def launch(folder: Path, options: Sequence[str]) -> None:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import nbformat
 
-from .. import course
-from ..display import COLORS, SIGNS
-from ..exercises import NOTEBOOKS, exercises_of
-from ..files import write_whole
-from ..running.reading import Cell, Unreadable, joined, read_cells
-from ..verdict import HEADLINES
+from autograder import course
+from autograder.checks.cards import COLORS, SIGNS
+from autograder.checks.verdict import HEADLINES
+from autograder.exercises import NOTEBOOKS, exercises_of
+from autograder.files import write_whole
+from autograder.notebook.cells import Cell, Unreadable, joined, read_cells
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
-from .. import course
-from ..errors import PosencError
-from ..exercises import NOTEBOOKS
-from ..files import unused_path, write_whole
+from autograder import course
+from autograder.errors import PosencError
+from autograder.exercises import NOTEBOOKS
+from autograder.files import unused_path, write_whole
 
 DEFAULT_FOLDER = Path("posenc-work")
 

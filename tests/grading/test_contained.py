@@ -9,7 +9,7 @@ import pytest
 
 from autograder.classroom.folder import Course
 from autograder.cli import main
-from autograder.running import sandbox as confinement
+from autograder.sandbox import confinement
 from benchmarks.synthetic import solved, submit
 
 from .tools import POINTS, RIGHT_ROPE, ROPE, TOTAL, points, rope_that, rows, run, verdict, with_rope
@@ -124,7 +124,7 @@ def test_without_bubblewrap_grading_stops_with_instructions(course, monkeypatch,
 
 def test_the_bare_worker_needs_no_posix_calls(monkeypatch):
     """As on Windows: no resource module, interval timer or process groups."""
-    from autograder.running import process
+    from autograder.sandbox import process
 
     command = confinement.worker_command()
     hide = "import sys, signal; sys.modules['resource'] = None; del signal.setitimer; "

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.exercises import NOTEBOOKS, exercises_of
-from autograder.running.code import borrowed_names, globals_of
-from autograder.running.matching import line_up, recognise, written_answer
-from autograder.running.reading import Unreadable, read_cells, to_cell
+from autograder.notebook.aligning import line_up, recognise, written_answer
+from autograder.notebook.cells import Unreadable, read_cells, to_cell
+from autograder.notebook.code import borrowed_names, globals_of
 from benchmarks.synthetic import answered, cell_of, mixed, solved, untouched
 
 from .tools import (

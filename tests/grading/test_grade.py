@@ -18,7 +18,7 @@ import pytest
 
 from autograder.classroom import grader
 from autograder.cli import main
-from autograder.running import process
+from autograder.sandbox import process
 from benchmarks.synthetic import answered, cell_of, solved, submit, untouched
 
 from .tools import (

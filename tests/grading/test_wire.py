@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from autograder.outcome import Outcome, Raised
-from autograder.running import wire
+from autograder.checks.outcome import Outcome, Raised
+from autograder.sandbox import wire
 
 dtypes = st.sampled_from(["?", "i8", "u1", "f2", "f4", ">f8", "c8"])
 leaves = st.one_of(

@@ -6,11 +6,11 @@ from nbgrader.api import Gradebook
 
 from autograder import course as material
 from autograder.cli import main
-from autograder.running.limits import Limits
-from autograder.running.marking import mark
-from autograder.running.process import Setting
-from autograder.running.reading import to_cell
-from autograder.running.template import Template
+from autograder.notebook.cells import to_cell
+from autograder.notebook.master import Template
+from autograder.notebook.scoring import mark
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.process import Setting
 from benchmarks.synthetic import answered, cell_of, solved
 
 ROPE = "22_07_rope"

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.classroom.gradebook.marks import Mark
 from autograder.classroom.lms import export
 from autograder.classroom.lms.export import export_marks, fill_in
-from autograder.classroom.marks import Mark
 from autograder.errors import PosencError
 
 # <a> and <b> stand for the cells that two students' marks go in.

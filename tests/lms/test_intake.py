@@ -13,9 +13,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.classroom.lms import entries, intake, unpacking
-from autograder.classroom.lms.intake import read_submissions
-from autograder.classroom.lms.student_ids import student_ids
+from autograder.classroom.submissions import entries, intake, unpacking
+from autograder.classroom.submissions.intake import read_submissions
+from autograder.classroom.submissions.student_ids import student_ids
 from autograder.errors import PosencError
 
 ROPE = "22_07_rope.ipynb"

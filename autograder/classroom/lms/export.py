@@ -6,13 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from autograder.classroom.lms.numerals import decimal_mark, read_number, write_number
-from autograder.classroom.lms.sheet import Sheet
-from autograder.classroom.lms.student_ids import student_id
-from autograder.classroom.lms.templates import Column, Student, Template, plain, read_template
-from autograder.classroom.lms.totals import Total, chosen_marks, points_available, totals
-from autograder.classroom.marks import Mark, read_marks
+from autograder.classroom.gradebook.marks import Mark, read_marks
+from autograder.classroom.gradebook.totals import Total, chosen_marks, points_available, totals
+from autograder.classroom.submissions.student_ids import student_id
 from autograder.errors import PosencError
+
+from .numerals import decimal_mark, read_number, write_number
+from .sheet import Sheet
+from .templates import Column, Student, Template, plain, read_template
 
 NOT_A_MARK = {"", "-", "needs grading", "needs marking", "in progress"}
 EXEMPT = {"ex", "n/a", "exempt"}  # an instructor's decision, which a mark would undo

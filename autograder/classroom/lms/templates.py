@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.classroom.lms.numerals import decimal_mark, is_number
-from autograder.classroom.lms.sheet import Row, Sheet
 from autograder.errors import PosencError
+
+from .numerals import decimal_mark, is_number
+from .sheet import Row, Sheet
 
 CANVAS_COLUMN = re.compile(r"(?P<title>.*?)\s*\((?P<id>[0-9]+)\)", re.DOTALL)
 CANVAS_TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)( \(.*\))?$")

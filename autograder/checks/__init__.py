@@ -1,0 +1,1 @@
+"""The judge: declarations, observing, comparing, diagnosing and cards. It knows no course."""

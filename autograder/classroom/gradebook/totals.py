@@ -1,0 +1,52 @@
+"""Add up each student's marks over the assignments that go into one column."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from autograder.errors import PosencError
+
+from .marks import Mark
+
+
+@dataclass(frozen=True)
+class Total:
+    score: float
+    missing: list[str]  # notebooks, which count as 0
+    unreadable: list[str]
+    awaiting: int
+
+
+def chosen_marks(marks: list[Mark], assignment: str | None) -> list[Mark]:
+    """The marks for `assignment`, or else for each assignment in which anyone has been graded."""
+    graded = {mark.assignment for mark in marks if mark.status == "graded"}
+    if not graded:
+        raise PosencError("Nobody has been graded yet. Run `posenc grade` first.")
+    if assignment is not None and assignment not in graded:
+        raise PosencError(
+            f"Nobody has been graded in an assignment called {assignment!r}. "
+            f"These have marks: {', '.join(sorted(graded))}."
+        )
+    chosen = graded if assignment is None else {assignment}
+    return [mark for mark in marks if mark.assignment in chosen]
+
+
+def points_available(marks: list[Mark]) -> float:
+    return sum({(mark.assignment, mark.notebook): mark.max_score for mark in marks}.values())
+
+
+def totals(marks: list[Mark]) -> dict[str, Total]:
+    """A total for each student who handed in anything."""
+    notebooks = sorted({(mark.assignment, mark.notebook) for mark in marks})
+    handed_in: dict[str, dict[tuple[str, str], Mark]] = defaultdict(dict)
+    for mark in marks:
+        if mark.status != "missing":
+            handed_in[mark.student][mark.assignment, mark.notebook] = mark
+    return {
+        student: Total(
+            score=sum(mark.score or 0.0 for mark in own.values()),
+            missing=[key[1] for key in notebooks if key not in own],
+            unreadable=[mark.notebook for mark in own.values() if mark.status == "unreadable"],
+            awaiting=sum(mark.awaiting for mark in own.values()),
+        )
+        for student, own in handed_in.items()
+    }

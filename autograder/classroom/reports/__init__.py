@@ -1,0 +1,1 @@
+"""What `posenc grade` writes for people to read."""

@@ -1,0 +1,84 @@
+"""The notebook that Formgrader shows: the student's cells, under the instructor's metadata."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from autograder.notebook.aligning import Step, written_answer
+from autograder.notebook.cells import joined
+from autograder.notebook.master import Template
+from autograder.notebook.scoring import Marked
+
+PICTURES = ("image/png", "image/jpeg", "image/gif")
+BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+
+
+def autograded_notebook(marked: Marked, template: Template) -> str:
+    answers = {s: written_answer(marked.steps, s) for s in template.slots if s.role == "written"}
+    moved = {step for steps in answers.values() for step in steps if not step.slot}
+    last_copy = {step.slot: step for step in marked.steps}
+    cells = []
+    for number, step in enumerate(step for step in marked.steps if step not in moved):
+        slot = step.slot if last_copy[step.slot] is step else None
+        parts = answers.get(slot) if slot else None
+        source = written_text(parts, step.cell.kind) if parts else step.cell.source
+        cell: dict[str, Any] = {
+            "id": slot.released.id if slot and slot.released.id else f"added-{number}",
+            "cell_type": slot.released.kind if slot and slot.grade_id else step.cell.kind,
+            "metadata": slot.node.metadata if slot else {},
+            "source": source,
+        }
+        if cell["cell_type"] == "code":
+            cell |= {"execution_count": None, "outputs": _outputs(marked, step)}
+        elif parts or step.is_own_work:
+            # Formgrader would run HTML in Markdown. After a space, a bracket opens no tag.
+            cell["source"] = re.sub(r"<(?=[A-Za-z/!?])", "< ", source)
+            attached = (item for part in parts or [step] for item in part.cell.attachments.items())
+            if pictures := {
+                name: picture for name, data in attached if (picture := _picture(data))
+            }:
+                cell["attachments"] = pictures
+        cells.append(cell)
+    notebook = {"cells": cells, "metadata": template.metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook) + "\n"
+
+
+def written_text(steps: Sequence[Step], kind: str = "markdown") -> str:
+    return "\n\n".join(
+        f"```python\n{s.cell.source}\n```" if s.cell.kind == "code" != kind else s.cell.source
+        for s in steps
+    )
+
+
+def _outputs(marked: Marked, step: Step) -> list[dict[str, Any]]:
+    if step.slot and step.role == "test":
+        verdict = marked.results[step.slot].verdict
+        text = f"{verdict.headline}\n{verdict.message}"
+        return [_printed(text) if verdict.status == "passed" else _error("CheckFailed", text)]
+    outputs = []
+    if run := marked.runs.get(step):
+        outputs += [_printed(run.printed)] * bool(run.printed)
+        if run.limit or run.error:
+            outputs.append(
+                _error("Error", f"This cell {run.limit}." if run.limit else str(run.error))
+            )
+    if step.is_own_work:  # the worker draws nothing, so the student's saved figures are shown
+        saved = (_picture(o.get("data")) for o in step.cell.outputs[:20] if isinstance(o, dict))
+        outputs += [{"output_type": "display_data", "data": d, "metadata": {}} for d in saved if d]
+    return outputs
+
+
+def _printed(text: str) -> dict[str, Any]:
+    return {"output_type": "stream", "name": "stdout", "text": text}
+
+
+def _error(name: str, text: str) -> dict[str, Any]:
+    return {"output_type": "error", "ename": name, "evalue": "", "traceback": text.splitlines()}
+
+
+def _picture(bundle: Any) -> dict[str, str]:
+    found = (
+        {kind: joined(bundle.get(kind)) for kind in PICTURES} if isinstance(bundle, dict) else {}
+    )
+    return {kind: data for kind, data in found.items() if BASE64.fullmatch(data)}

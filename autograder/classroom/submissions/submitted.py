@@ -1,0 +1,93 @@
+"""Finds what one student has in submitted/, without changing any of it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from autograder.classroom.folder import Course
+from autograder.classroom.gradebook.records import Place
+from autograder.notebook.master import Template
+from autograder.sandbox.wire import valid_text
+
+from .choosing import sort_uploads
+from .intake import Upload
+
+NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+MAX_FILES = 200  # of one student in one assignment
+
+
+@dataclass(frozen=True)
+class Submission:
+    place: Place
+    template: Template
+    path: Path | None  # None if nothing could be read
+    notes: list[str]
+    helpers: list[Path] = field(default_factory=list)
+    timestamp: datetime | None = None
+
+
+def students(course: Course) -> list[str]:
+    places = {".", *course.assignments.values()}
+    return sorted({name for place in places for name in course.subfolders("submitted", "*", place)})
+
+
+def submissions_of(course: Course, student: str) -> list[Submission]:
+    names = {
+        path: f"{assignment}/{path.name}"
+        for assignment in dict.fromkeys(course.assignments.values())
+        for path in _files(course.folder("submitted", student, assignment))
+        # Data that the instructor handed out comes back with the notebook.
+        if path.suffix == ".ipynb"
+        or not (course.folder("source", ".", assignment) / path.name).exists()
+    }
+    everywhere = _files(course.folder("submitted", student, "."))
+    misplaced = {path: path.name for path in everywhere if path.suffix == ".ipynb"}
+    uploads = [
+        Upload(student, "", valid_text(name), path, attempt=(path.stat().st_mtime_ns,))
+        for path, name in (misplaced | names).items()
+    ]
+    files = sort_uploads(uploads, list(course.assignments))
+    found = []
+    for template, assignment in course.assignments.items():
+        place = Place(course, student, assignment, template.name)
+        receipt = place.receipt()
+        problems = [*files.problems.get(template, []), *filter(None, [receipt.problem])]
+        if chosen := files.chosen.get(template):
+            path = chosen.upload.path
+            assert path
+            helpers = [h.path for h in files.helpers if h.path and h.path.parent == path.parent]
+            unused = [f"Not used: {problem}" for problem in problems]
+            notes = list(dict.fromkeys(receipt.notes + chosen.notes + unused))
+            try:
+                timestamp = _timestamp(place.file("submitted").with_name("timestamp.txt"))
+            except (ValueError, OverflowError):
+                timestamp = None
+                notes.append("Not used: timestamp.txt, which does not hold a date and time.")
+            found.append(Submission(place, template, path, notes, helpers, timestamp))
+        elif problems:
+            found.append(Submission(place, template, None, problems[:3]))
+    return found
+
+
+def _timestamp(path: Path) -> datetime | None:
+    text = path.read_text(encoding="utf-8-sig").strip() if path.is_file() else ""
+    return parse_utc(text) if text else None
+
+
+def _files(folder: Path) -> list[Path]:
+    paths = sorted(_walk(folder), key=lambda path: (path.suffix != ".ipynb", path))
+    return paths[:MAX_FILES]
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Links are passed over, since one could point at the solutions."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        for path in (Path(parent, name) for name in names):
+            is_junk = path.name.startswith(".") or path.name in NBGRADER_FILES
+            if not is_junk and path.is_file() and not path.is_symlink():
+                yield path

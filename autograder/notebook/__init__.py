@@ -1,0 +1,1 @@
+"""A saved notebook: read it, align it with its master, and score it."""

@@ -1,0 +1,122 @@
+"""The command that starts a worker, under bubblewrap or bare."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy
+
+import posenc_lib
+from autograder import course
+from autograder.errors import PosencError
+
+from .limits import MB, Limits
+
+PACKAGES = [Path(posenc_lib.__file__).parent, Path(__file__).parent.parent]
+SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
+ADVICE = (
+    "Install it with `sudo apt install bubblewrap` or `conda install -c conda-forge bubblewrap` "
+    "(Linux only). Or pass --no-sandbox, which lets students' code read and change your files."
+)
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """No network, no other process, and no files but Python, its packages and an empty /tmp."""
+
+    program: str
+    private: Sequence[Path]  # hidden even where they lie inside a folder that Python needs
+
+    @classmethod
+    def find(cls, private: Sequence[Path]) -> "Sandbox":
+        beside_python = str(Path(sys.executable).parent)
+        program = shutil.which("bwrap") or shutil.which("bwrap", path=beside_python)
+        if not program:
+            raise PosencError(f"Students' code runs under bubblewrap, which is missing. {ADVICE}")
+        sandbox = cls(program, [path.resolve() for path in [*private, Path.home()]])
+        trial = [*sandbox.arguments(Limits()), sys.executable, "-I", "-S", "-c", ""]
+        result = subprocess.run(trial, capture_output=True, text=True, env={})
+        if result.returncode:
+            raise PosencError(
+                f"bubblewrap cannot start a sandbox here: {result.stderr.strip()}\nIt needs user "
+                "namespaces, which some containers and security policies turn off. Allow them, "
+                "or pass --no-sandbox, which lets students' code read and change your files."
+            )
+        return sandbox
+
+    def arguments(self, limits: Limits) -> list[str]:
+        usage = _usage(self.program)
+        arguments = [self.program, "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
+        arguments += ["--die-with-parent", "--new-session"]
+        arguments += ["--disable-userns"] * ("--disable-userns" in usage)
+        arguments += ["--size", str(2 * limits.file_mb * MB)] * ("--size" in usage)
+        arguments += ["--tmpfs", "/tmp", "--proc", "/proc", "--dev", "/dev"]
+        return [*arguments, *self._mounts, "--chdir", "/tmp"]
+
+    @cached_property
+    def _mounts(self) -> list[str]:
+        # matplotlib brings its own fonts, and would index the system's afresh in every sandbox.
+        hidden = [*self.private, course.SOLUTIONS, Path("/usr/share/fonts")]
+        mounts = {path: ["--ro-bind", str(path.resolve()), str(path)] for path in _needed()}
+        covered = [
+            needed / path.relative_to(needed.resolve())
+            for needed in mounts
+            for path in hidden
+            if path.is_dir() and needed.resolve() in path.parents
+        ]
+        mounts |= {path: ["--tmpfs", str(path)] for path in covered}
+        # Sorted, so that a folder comes before what lies inside it.
+        arguments = [word for path in sorted(mounts) for word in mounts[path]]
+        for path in [Path("/"), Path("/dev"), *covered]:
+            arguments += ["--remount-ro", str(path)]
+        return arguments
+
+
+def worker_command() -> list[str]:
+    folders = [*_site_folders(), *(package.parent for package in PACKAGES)]
+    start = "import sys; sys.path += sys.argv[1:]; import autograder.sandbox.worker as w; w.main()"
+    return [sys.executable, "-I", "-X", "utf8", "-c", start, *map(str, dict.fromkeys(folders))]
+
+
+def worker_environment(home: str) -> dict[str, str]:
+    """A fresh environment, so that neither the course's seed nor a token reaches the worker."""
+    inherited = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+    return {
+        **{name: os.environ[name] for name in inherited if name in os.environ},
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "PIP_TARGET"), home),
+        **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+        **dict.fromkeys(("HF_HUB_OFFLINE", "PIP_NO_INDEX"), "1"),
+        "MPLBACKEND": "agg",
+        "NBGRADER_EXECUTION": "autograde",
+    }
+
+
+@cache
+def _usage(program: str) -> str:
+    return subprocess.run([program, "--help"], capture_output=True, text=True).stdout
+
+
+def _site_folders() -> list[Path]:
+    user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    return [*map(Path, [*user, *site.getsitepackages()]), Path(numpy.__file__).parent.parent]
+
+
+def _needed() -> list[Path]:
+    prefixes = [Path(sys.prefix), Path(sys.base_prefix), *(p.parent.parent for p in _links())]
+    parts = [prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    paths = {p for p in [*map(Path, SYSTEM), *parts, *_site_folders(), *PACKAGES] if p.exists()}
+    return sorted(path for path in paths if paths.isdisjoint(path.parents))
+
+
+def _links() -> Iterator[Path]:
+    """Each step from sys.executable to the real interpreter."""
+    path = Path(sys.executable)
+    while path.is_symlink():
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+        yield path
