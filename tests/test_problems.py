@@ -10,7 +10,7 @@ import pytest
 import posenc_lib
 from autograder import judge
 from autograder.checks.kinds import Choice
-from autograder.exercises import exercises_of, problems
+from autograder.exercises import exercises_of, find_exercise
 
 from .answers.problems import collision_by_continued_fraction, collision_by_loop, odd_by_padding
 from .answers.rope import rope_by_loops
@@ -40,7 +40,7 @@ def test_slow_cycle(value, expected):
     ("tolerance", "k"), [(0.3, 6), (0.1, 44), (0.01, 333), (0.001, 710), (1e-5, 312_689)]
 )
 def test_first_collision_is_checked_at_these_tolerances(tolerance, k):
-    assert problems.first_collision(tolerance) == k
+    assert find_exercise("first-collision").solution(tolerance) == k
 
     def wrong_just_there(asked):
         return k + 2 if asked == tolerance else collision_by_continued_fraction(asked)

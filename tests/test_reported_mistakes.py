@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 import posenc_lib
+from autograder.exercises import exercises_of
+from autograder.exercises.bug_clinic_patient import Patient
 
-from .answers.bug_clinic import RIGHT
+from .answers.clinic import RIGHT
 
 VALUES = [[1.0], [2.0], [3.0]]
 
@@ -107,3 +109,15 @@ def test_the_clinics_invariants_do_what_its_text_says():
         for answer in RIGHT[case.id]:  # whatever passes its check must also be seen to cure
             lab[f"symptom_{number}"](answer)
             assert False not in lab["examine"](case.name, answer).values()
+
+
+@pytest.mark.parametrize("case", exercises_of("lab_b_bug_clinic"), ids=lambda case: case.name)
+def test_a_healthy_patient_is_one_built_round_the_model_answer(case):
+    ids = np.random.default_rng(1).integers(16, size=(3, 12))
+    keep = np.arange(12) >= np.array([[0], [4], [9]])
+    outputs = []
+    for patient in (Patient(case.name), Patient(case.name, case.solution)):
+        cache = {}
+        steps = [patient(ids[:, :7], start=300, cache=cache), patient(ids[:, 7:], cache=cache)]
+        outputs.append(np.hstack([patient(ids, keep), *steps]))
+    np.testing.assert_allclose(*outputs, atol=1e-12)

@@ -1,4 +1,4 @@
-"""The exercises, one module per notebook. Each module lists its own in EXERCISES."""
+"""This course's catalogue: a folder for each notebook, and in it a file for each exercise."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -7,17 +7,20 @@ from importlib import import_module
 
 from autograder.checks.kinds import AnyExercise
 
+# An answer may not hand its job to these, unless its exercise allows the function.
+OFF_LIMITS = ("posenc_lib", __name__)
+
 NOTEBOOKS = {
     "22_03_no_position": "no_position",
     "22_04_sinusoidal": "sinusoidal",
     "22_05_adding_position": "adding_position",
     "22_06_learned": "learned",
     "22_07_rope": "rope",
-    "22_08_comparing": "comparing",
+    "22_08_comparing": "schemes",
     "22_09_takeaways": "takeaways",
     "22_10_exercises": "problems",
     "lab_a_complex_attention": "complex_attention",
-    "lab_b_bug_clinic": "bug_clinic",
+    "lab_b_bug_clinic": "clinic",
     "lab_c_long_context": "long_context",
     "lab_d_real_models": "real_models",
 }

@@ -1,4 +1,7 @@
-"""Lab B's patient: a one-layer causal model with room for any one of the ten functions."""
+"""Lab B's patient: a one-layer causal model with room for any one of the ten functions.
+
+The sandbox can read this file, so a healthy patient is made from the library, not from the answers.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,11 +11,11 @@ from numpy import ndarray
 
 import posenc_lib
 
-from .bug_clinic import EXERCISES
+from .bug_clinic import FAULTY
 
 VOCABULARY, WIDTH, BASE, WINDOW, CAPACITY = 16, 8, 10000.0, 5, 24
 ABSOLUTE = ("add_encoding", "sinusoid_table", "position_vectors", "position_rows")
-SOUND = {exercise.name: exercise.solution for exercise in EXERCISES}
+NAMES = [function.__name__ for function in FAULTY]
 
 
 class Patient:
@@ -22,9 +25,9 @@ class Patient:
     """
 
     def __init__(self, name: str, part: Callable[..., Any] | None = None) -> None:
-        if name not in SOUND:
-            raise ValueError(f"name must be one of {', '.join(SOUND)}; got {name!r}")
-        self.name, self.part = name, SOUND[name] if part is None else part
+        if name not in NAMES:
+            raise ValueError(f"name must be one of {', '.join(NAMES)}; got {name!r}")
+        self.name, self.part = name, part
         self.relative = name not in ABSOLUTE
         self.max_length = None if self.relative else CAPACITY
         rng = np.random.default_rng(0)
@@ -53,11 +56,14 @@ class Patient:
     def _embed(self, ids: ndarray, keep: ndarray, past: int) -> ndarray:
         """The embeddings, with each sentence's real tokens moved to the front."""
         x, stop = self.embedding[ids], past + ids.shape[1]
-        if not self.relative and self.name != "position_rows" and stop > CAPACITY:
+        guards_itself = self.part and self.name == "position_rows"
+        if not self.relative and not guards_itself and stop > CAPACITY:
             raise ValueError(f"got {stop} tokens, but the model takes at most {CAPACITY}")
-        if self.name == "position_vectors":
+        if self.part and self.name == "position_vectors":
             x = x + self.part(keep, self.table[past:])
         x = np.take_along_axis(x, np.argsort(~keep, kind="stable")[..., None], axis=1)
+        if self.part is None:
+            return x if self.relative else x + self._sound_table()[past:stop]
         match self.name:
             case "add_encoding":
                 return np.asarray(self.part(x, self.table[past:]))
@@ -67,26 +73,40 @@ class Patient:
                 return x + self.part(self.table, stop)[past:]
         return x
 
+    def _sound_table(self) -> ndarray:
+        if self.name == "sinusoid_table":
+            return posenc_lib.sinusoidal(np.arange(CAPACITY), WIDTH)
+        return self.table[2:] if self.name == "position_rows" else self.table
+
     def _projections(self) -> Any:
-        return self.part(*self.weights) if self.name == "port_weights" else self.weights
+        if self.name != "port_weights":
+            return self.weights
+        return self.part(*self.weights) if self.part else self.weights.swapaxes(1, 2)
 
     def _turn(self, q: ndarray, k: ndarray, first: int) -> tuple[ndarray, ndarray]:
         positions = first + np.arange(len(q))
-        match self.name:
-            case "decode_step":
-                q, keys = self.part(q, k, np.zeros((first, WIDTH)))
-                return q, keys[first:]
-            case "checkpoint_rope":
-                return self.part(q, positions, BASE), self.part(k, positions, BASE)
-            case "rope_tables":
+        if self.part and self.name == "decode_step":
+            q, keys = self.part(q, k, np.zeros((first, WIDTH)))
+            return q, keys[first:]
+        if self.part and self.name == "checkpoint_rope":
+            return self.part(q, positions, BASE), self.part(k, positions, BASE)
+        if self.name == "rope_tables":
+            if self.part:
                 cos, sin = np.asarray(self.part(positions, posenc_lib.frequencies(WIDTH)))
-                q, k = (np.stack([q, k]).view(complex) * (cos + 1j * sin)).view(float)
-            case _:
-                q, k = posenc_lib.rope([q, k], positions, layout="half")
+            else:
+                table = posenc_lib.round_to_bfloat16(posenc_lib.sinusoidal(positions, WIDTH))
+                cos, sin = table[:, 1::2], table[:, 0::2]
+            q, k = (np.stack([q, k]).view(complex) * (cos + 1j * sin)).view(float)
+            return q, k
+        interleaved = self.part is None and self.name in ("decode_step", "port_weights")
+        q, k = posenc_lib.rope([q, k], positions, layout="interleaved" if interleaved else "half")
         return q, k
 
     def _attend(self, q: ndarray, k: ndarray, v: ndarray) -> ndarray:
-        if self.name == "window_attention":
+        if self.part and self.name == "causal_attention":
+            return self.part(q, k, v)
+        if self.part and self.name == "window_attention":
             return self.part(q, k, v, WINDOW)
-        attend = self.part if self.name == "causal_attention" else SOUND["causal_attention"]
-        return attend(q, k, v)
+        reach = WINDOW if self.name == "window_attention" else len(q)
+        hidden = posenc_lib.causal_mask(len(q)) | np.tri(len(q), k=-reach, dtype=bool)
+        return posenc_lib.attention(q, k, v, mask=hidden)[0]
