@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 
 from . import sinusoids
 from ._arguments import Array, finite_float64, positive, real_array, token_positions
+from ._turning import multiply_pairs, phasors
 from .layouts import pair_channels, rotary_width
-
-CACHED_PAIRS = 2**17  # about as many complex numbers as stay in the processor's cache
 
 
 def rope(
@@ -37,48 +36,10 @@ def rope(
     x = real_array("x", x, min_axes=2)
     width = rotary_width(x.shape[-1], rotary_dim)
     first, second = pair_channels(layout, width)
-    omega = _omega(width, base, frequencies)
-    turns = _phasors(
-        token_positions(positions, x.shape), omega, np.result_type(x.dtype, np.complex64)
-    )
-    if positive("attention_factor", attention_factor) != 1:
-        turns *= attention_factor
-
-    out = np.empty(x.shape, x.dtype)
-    out[..., width:] = x[..., width:]
-    if layout == "interleaved" and x.dtype == turns.real.dtype and x.strides[-1] == x.itemsize:
-        # Interleaved floats already are complex numbers in memory, so nothing is copied.
-        pairs, turned = x[..., :width].view(turns.dtype), out[..., :width].view(turns.dtype)
-        np.multiply(pairs, turns, out=turned)
-    else:
-        _turn(x, np.broadcast_to(turns, (*x.shape[:-1], width // 2)), out, first, second)
-    return out
-
-
-def _phasors(positions: Array, omega: Array, dtype: np.dtype) -> Array:
-    """exp(i p ω). Whole turns are dropped in float64, so that what is left survives rounding."""
-    cycles = positions[..., None] * (omega / (2 * np.pi))
-    cycles -= np.rint(cycles)
-    angles = np.multiply(cycles, 2 * np.pi, dtype=np.finfo(dtype).dtype)
-    del cycles
-    turns = np.empty(angles.shape, dtype)
-    np.cos(angles, out=turns.real)
-    np.sin(angles, out=turns.imag)
-    return turns
-
-
-def _turn(x: Array, turns: Array, out: Array, first: slice, second: slice) -> None:
-    """Gather the pairs, multiply, and put them back, in pieces that stay in the cache."""
-    if turns.size > CACHED_PAIRS and x.ndim > 1:
-        step = CACHED_PAIRS * len(x) // turns.size
-        for start in range(0, len(x), step or 1):
-            piece = slice(start, start + step) if step else start
-            _turn(x[piece], turns[piece], out[piece], first, second)
-        return
-    pairs = np.empty(turns.shape, turns.dtype)
-    pairs.real, pairs.imag = x[..., first], x[..., second]
-    pairs *= turns
-    out[..., first], out[..., second] = pairs.real, pairs.imag
+    p, omega = token_positions(positions, x.shape), _omega(width, base, frequencies)
+    factor = positive("attention_factor", attention_factor)
+    turns = phasors(p, omega, factor, like=x)  # factor · exp(i p ω)
+    return multiply_pairs(x, first, second, turns)
 
 
 def _omega(width: int, base: float, frequencies: ArrayLike | None) -> Array:

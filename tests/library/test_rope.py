@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from posenc_lib import rope, rotary
+from posenc_lib import _turning, rope
 
 pytestmark = pytest.mark.parametrize("layout", ["interleaved", "half"])
 
@@ -124,13 +124,13 @@ def test_partial_rotation(layout, d, rotary_dim):
 )
 @pytest.mark.parametrize(("dtype", "atol"), [("f2", 1e-3), ("f4", 1e-6)])
 def test_large_inputs_go_through_in_pieces(layout, shape, positions, dtype, atol):
-    assert math.prod(shape) // 2 > rotary.CACHED_PAIRS
+    assert math.prod(shape) // 2 > _turning.CACHED_PAIRS
     assert_right(uniform(*shape).astype(dtype), scattered(*positions), layout, atol)
 
 
 @pytest.mark.parametrize("pairs", [1, 3, 7, 20, 59])
 def test_pieces_of_any_size_cover_every_pair_once(layout, pairs, monkeypatch):
-    monkeypatch.setattr(rotary, "CACHED_PAIRS", pairs)
+    monkeypatch.setattr(_turning, "CACHED_PAIRS", pairs)
     assert_right(uniform(2, 3, 5, 18)[..., ::2], scattered(2, 1, 5), layout, rotary_dim=8)
 
 
