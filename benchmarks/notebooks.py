@@ -44,7 +44,7 @@ def run_notebook(name: str) -> None:
 
 def judge_mistake(exercise: AnyExercise, answer: object) -> None:
     cases = cases_for(exercise, 0)
-    assess(exercise, cases, observe(answer, cases, watch=False))
+    assess(exercise, cases, observe(answer, cases))
 
 
 def time_checks() -> None:

@@ -39,7 +39,7 @@ def right_answers(exercise):
 def judge_as_if_copied(exercise, answer, seed):
     """The known mistakes are built on the library, which a learner's own version would not be."""
     cases = cases_for(exercise, seed)
-    return assess(exercise, cases, observe(answer, cases, watch=False))
+    return assess(exercise, cases, observe(answer, cases))
 
 
 def in_float32(value):
@@ -102,7 +102,7 @@ def test_each_known_mistake_fails_and_is_named(exercise):
 @each(Function)
 def test_the_identity_and_a_constant_fail(exercise):
     for seed in SEEDS:
-        results = observe(exercise.solution, cases_for(exercise, seed), watch=False)
+        results = observe(exercise.solution, cases_for(exercise, seed))
         constant = next(result.value for result in results if not result.error)
         for answer in (lambda *arguments: arguments[0], lambda *_, value=constant: value):
             assert judge(exercise.id, answer, seed).status == "failed", f"seed {seed}"

@@ -1,15 +1,10 @@
-"""`check` and `hint`: the judge as a learner meets it in a notebook."""
+"""Cards: a verdict or a hint, as a learner sees it in a notebook."""
 
 import os
 import re
 import sys
-from collections import Counter
 from html import escape
-from typing import Any
 
-from autograder.exercises import find_exercise
-
-from .judge import concealed, judge
 from .verdict import Verdict
 
 SIGNS = {"passed": "✓", "failed": "✗", "not_attempted": "○", "hint": "→"}
@@ -21,8 +16,6 @@ HIDE_ERROR_BOX = (
     ':has([data-mime-type="application/vnd.jupyter.stderr"]) {display: none}</style>'
 )
 
-_hints_given: Counter[str] = Counter()
-
 
 class CheckFailed(AssertionError):
     """Raised when an answer does not pass, which is how nbgrader knows to give 0."""
@@ -33,36 +26,7 @@ class CheckFailed(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback."""
-        return (self.verdict.headline if _is_live() else str(self)).splitlines()
-
-
-def check(exercise_id: str, answer: Any, *, hidden: bool = False) -> None:
-    """Show the verdict on an answer. Returns None on a pass, and raises otherwise."""
-    if hidden:
-        verdict = concealed(judge(exercise_id, answer, os.environ.get("POSENC_SEED", "hidden")))
-    else:
-        verdict = judge(exercise_id, answer)
-    title = f"{verdict.headline}: {find_exercise(exercise_id).title}"
-    if verdict.status == "passed":
-        if not hidden:
-            _show("passed", title, verdict.advice)
-        return
-    if _is_live():
-        advice = f'{verdict.advice}\nFor a hint, run `hint("{exercise_id}")` in a new cell.'
-        _show(verdict.status, title, advice, verdict.evidence)
-        if verdict.arrays:
-            from posenc_lib.plots import difference, show
-
-            show(difference(*verdict.arrays))
-    raise CheckFailed(verdict, f"{title}\n{verdict.message}")
-
-
-def hint(exercise_id: str) -> None:
-    """Show the next hint for an exercise, after those already given."""
-    hints = find_exercise(exercise_id).hints
-    _hints_given[exercise_id] += 1
-    for number, text in enumerate(hints[: _hints_given[exercise_id]], start=1):
-        _show("hint", f"Hint {number} of {len(hints)}", text)
+        return (self.verdict.headline if is_live() else str(self)).splitlines()
 
 
 def code_spans(text: str) -> str:
@@ -75,12 +39,12 @@ def _in_kernel() -> bool:
     return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 
-def _is_live() -> bool:
+def is_live() -> bool:
     """Whether a person is watching. nbgrader's Validate shows exceptions and nothing else."""
     return _in_kernel() and "NBGRADER_EXECUTION" not in os.environ
 
 
-def _show(kind: str, title: str, text: str, evidence: str = "") -> None:
+def show_card(kind: str, title: str, text: str, evidence: str = "") -> None:
     plain = f"{SIGNS[kind]} {title}\n{text}\n\n{evidence}".strip()
     if not _in_kernel():
         print(plain)

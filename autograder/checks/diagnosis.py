@@ -1,13 +1,12 @@
 """Works out what is wrong with a function: a known mistake, or else its smallest failing input."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from inspect import signature
 from typing import Any
 
 import numpy as np
-
-import posenc_lib
 
 from .comparing import differing, matches, wrong_form
 from .kinds import Function, Mistake
@@ -30,7 +29,7 @@ def diagnose_function(
         )
     if refusal := _refuse_borrowed_code(exercise, outcomes):
         return refusal
-    expected = observe(exercise.solution, cases, watch=False)
+    expected = observe(exercise.solution, cases)
     if exercise.verify:
         wrong = [i for i, o in enumerate(outcomes) if _is_broken(expected[i], o)]
     else:
@@ -59,8 +58,10 @@ def diagnose_function(
 
 def public_name(helper: Any) -> str:
     """The name by which a notebook reaches a function or class of the library."""
-    in_complex = helper.__module__.startswith(posenc_lib.complex.__name__)
-    return f"posenc_lib.{'complex.' if in_complex else ''}{helper.__qualname__}"
+    parts = helper.__module__.split(".")
+    modules = (".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+    nearest = next(m for m in modules if vars(sys.modules[m]).get(helper.__name__) is helper)
+    return f"{nearest}.{helper.__name__}"
 
 
 def _refuse_borrowed_code(exercise: Function, outcomes: Sequence[Outcome]) -> Verdict | None:
@@ -69,7 +70,8 @@ def _refuse_borrowed_code(exercise: Function, outcomes: Sequence[Outcome]) -> Ve
     for name in (name for outcome in outcomes for name in outcome.entered):
         if f"{name}.".startswith(allowed):
             continue
-        source = "the checker" if name.startswith("autograder") else "`posenc_lib`"
+        package = name.partition(".")[0]
+        source = "the checker" if __name__.startswith(f"{package}.") else f"`{package}`"
         helpers = "".join(f", `{public_name(helper)}`" for helper in exercise.allowed)
         return failed(
             f"Your answer hands the job to `{name.rpartition('.')[2]}` from {source}. That is "
@@ -108,7 +110,7 @@ def _known_mistake(
     """The mistake that the outcomes match throughout, or else on most of the wrong arrays."""
 
     def agrees(mistake: Mistake, i: int) -> bool:
-        [model] = observe(mistake.answer, [cases[i]], watch=False)
+        [model] = observe(mistake.answer, [cases[i]])
         if all(outcome.error for outcome in outcomes):  # any typo does that, so be exact
             return str(model.error) == str(outcomes[i].error)
         return _alike(exercise, model, outcomes[i])

@@ -7,23 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from autograder.exercises import find_exercise
-
 from .comparing import matches, wrong_form
 from .diagnosis import diagnose_function
 from .kinds import AnyExercise, Choice, Function, Value
-from .outcome import Case, Outcome, observe
+from .outcome import Case, Outcome
 from .plain import describe, render
 from .verdict import Verdict, failed
 
 Seed = int | str
-
-
-def judge(exercise_id: str, answer: Any, seed: Seed = 0) -> Verdict:
-    """Judge an answer on the inputs that `seed` generates. Seed 0 gives the visible check."""
-    exercise = find_exercise(exercise_id)
-    cases = cases_for(exercise, seed)
-    return assess(exercise, cases, observe(answer, cases))
 
 
 def cases_for(exercise: AnyExercise, seed: Seed) -> Sequence[Case]:

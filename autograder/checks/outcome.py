@@ -18,7 +18,6 @@ import numpy as np
 from .plain import to_plain
 
 Case = tuple[Any, ...]
-OURS = ("posenc_lib", "autograder")
 
 
 @dataclass(frozen=True)
@@ -56,28 +55,28 @@ class CappedText(io.StringIO):
         return len(text)
 
 
-def observe(answer: Any, cases: Sequence[Case], *, watch: bool = True) -> list[Outcome]:
+def observe(answer: Any, cases: Sequence[Case], off_limits: Sequence[str] = ()) -> list[Outcome]:
     """One outcome per case, or the answer itself if there is nothing to call.
 
-    The checker's own solutions and mistakes need no watching.
+    Calls into the `off_limits` packages are recorded. A model answer needs no such watching.
     """
     if not cases or not callable(answer):
         return [Outcome(to_plain(answer))]
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
-        return [_call(answer, case, watch) for case in cases]
+        return [_call(answer, case, off_limits) for case in cases]
 
 
-def _call(answer: Callable[..., Any], case: Case, watch: bool) -> Outcome:
+def _call(answer: Callable[..., Any], case: Case, off_limits: Sequence[str]) -> Outcome:
     arguments = copy.deepcopy(case)
     printed = CappedText(1000)
     entered: set[str] = set()
     value = error = None
     function = getattr(answer, "func", answer)  # inside a functools.partial
-    if watch and _is_ours(getattr(function, "__module__", None)):  # even if the call does not fit
+    if _is_in(getattr(function, "__module__", None), off_limits):  # even if the call does not fit
         entered.add(f"{function.__module__}.{getattr(function, '__qualname__', '')}")
     try:
-        with _watching(entered, printed) if watch else nullcontext():
+        with _watching(off_limits, entered, printed) if off_limits else nullcontext():
             value = answer(*arguments)
     except KeyboardInterrupt:
         raise
@@ -87,16 +86,16 @@ def _call(answer: Callable[..., Any], case: Case, watch: bool) -> Outcome:
     return Outcome(to_plain(value), True, error, changed, sorted(entered), printed.getvalue())
 
 
-def _is_ours(module: object) -> bool:
-    return str(module).partition(".")[0] in OURS and module != __name__
+def _is_in(module: object, packages: Sequence[str]) -> bool:
+    return any(f"{module}.".startswith(f"{package}.") for package in packages)
 
 
 @contextmanager
-def _watching(entered: set[str], printed: CappedText) -> Iterator[None]:
+def _watching(off_limits: Sequence[str], entered: set[str], printed: CappedText) -> Iterator[None]:
     """Record what is printed, and which of our functions are called, under whatever alias."""
 
     def is_ours(frame: FrameType) -> bool:
-        return _is_ours(frame.f_globals.get("__name__"))
+        return _is_in(frame.f_globals.get("__name__"), off_limits)
 
     def on_event(frame: FrameType, event: str, arg: Any) -> None:
         if event != "call" or not is_ours(frame):

@@ -15,8 +15,9 @@ from autograder.classroom.gradebook.book import Book
 from autograder.classroom.gradebook.marks import Mark, grades_csv, marks_in
 from autograder.classroom.reports.class_report import class_report
 from autograder.classroom.reports.feedback import write_feedback
+from autograder.classroom.submissions.entries import NBGRADER_FILES
 from autograder.classroom.submissions.filing import Filed, file_submissions
-from autograder.classroom.submissions.submitted import NBGRADER_FILES, students, submissions_of
+from autograder.classroom.submissions.submitted import students, submissions_of
 from autograder.errors import PosencError
 from autograder.files import write_whole
 from autograder.sandbox.confinement import Sandbox

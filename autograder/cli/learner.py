@@ -1,18 +1,43 @@
-"""What each command does and prints. Imports are late, so that `--help` is quick."""
+"""`posenc lab`, `check` and `reset`."""
 
 import json
 import sys
 from argparse import Namespace
-from dataclasses import fields
+from pathlib import Path
 from textwrap import fill
 
 from autograder.checks.cards import SIGNS
 from autograder.sandbox.limits import Limits
+from autograder.studying.workspace import DEFAULT_FOLDER
+
+from .common import AddCommand, add_limit, printable
 
 
-def printable(text: str) -> str:
-    """Students choose their files' names, and a terminal would obey control codes in them."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
+def declare(command: AddCommand) -> None:
+    add = command(lab, "open the course in JupyterLab")
+    add(
+        "folder",
+        metavar="DIR",
+        nargs="?",
+        type=Path,
+        default=DEFAULT_FOLDER,
+        help="where your notebooks are kept (default: %(default)s)",
+    )
+    add("--solutions", action="store_true", help="copy the solved notebooks too, to DIR/solutions")
+
+    add = command(check, "score your saved notebooks")
+    add(
+        "paths",
+        metavar="PATH",
+        nargs="*",
+        type=Path,
+        help=f"notebooks or folders (default: {DEFAULT_FOLDER}, else this folder)",
+    )
+    add("--json", action="store_true", help="print a JSON list, one entry per exercise")
+    add_limit(add, "--timeout", "seconds", "SECONDS", "time for each cell and each check")
+
+    add = command(reset, "get a fresh copy of a notebook, and keep the old one")
+    add("notebook", metavar="NOTEBOOK", help="a path, or a name such as 22_07_rope, 22.7 or lab_a")
 
 
 def lab(options: Namespace) -> int:
@@ -89,55 +114,3 @@ def reset(options: Namespace) -> int:
     print(f"{fresh} is a fresh copy." + (f" Your old one is {kept}." if kept else ""))
     print("If it is open in JupyterLab, choose File > Reload Notebook from Disk.")
     return 0
-
-
-def init(options: Namespace) -> int:
-    """Make an ordinary nbgrader course, with one assignment per notebook and a secret seed for
-    the hidden tests. An existing course is never overwritten."""
-    from autograder.classroom.creating import create_course
-
-    create_course(options.course)
-    print("Made the course. When students have handed in a notebook, run:")
-    print(f"  posenc grade {options.course} SUBMISSIONS.zip")
-    return 0
-
-
-def grade(options: Namespace) -> int:
-    """Grade submissions into nbgrader's gradebook, and write feedback/, grades.csv and
-    report.html. Running it again grades only what changed, and keeps manual marks."""
-    from autograder.classroom.grading import grade_course
-    from autograder.classroom.reports.summary import summary_lines
-
-    summary = grade_course(
-        options.course,
-        options.submissions,
-        limits=Limits(**{field.name: getattr(options, field.name) for field in fields(Limits)}),
-        confined=not options.no_sandbox,
-        jobs=options.jobs,
-        force=options.force,
-    )
-    print(printable("\n".join(summary_lines(summary, options.course))))
-    return 2 if summary.faults else 0
-
-
-def export(options: Namespace) -> int:
-    """Write the course's marks into a copy of the gradebook file that you downloaded from your
-    LMS, ready to upload. Students without a mark are left as they are, and listed."""
-    from autograder.classroom.lms.export import export_marks
-
-    choices = {name: getattr(options, name) for name in ("assignment", "column", "overwrite")}
-    lines = export_marks(options.course, options.template, options.output, **choices)
-    print(printable("\n".join(lines)))
-    return 0
-
-
-def build(options: Namespace) -> int:
-    """Run solutions/src/NAME.py, and write solutions/NAME.ipynb and notebooks/NAME.ipynb."""
-    from autograder.authoring.build import build, stale_sources
-
-    if not options.check:
-        build(options.names)
-        return 0
-    stale = [source.stem for source in stale_sources(options.names)]
-    print(f"Stale, so run `posenc build`: {', '.join(stale)}" if stale else "All up to date.")
-    return int(bool(stale))

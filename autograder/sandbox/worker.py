@@ -18,6 +18,7 @@ from typing import Any
 
 import autograder
 from autograder.checks.outcome import CappedText, Case, Outcome, describe_exception, observe
+from autograder.exercises import OFF_LIMITS
 
 from . import wire
 from .limits import MB, Limits
@@ -149,6 +150,6 @@ def _shell() -> Any:
 def observe_answer(expression: str, cases: list[Case], seconds: float) -> list[Outcome]:
     try:
         with _time_limit(seconds):
-            return observe(eval(expression, vars(NOTEBOOK)), cases)
+            return observe(eval(expression, vars(NOTEBOOK)), cases, OFF_LIMITS)
     except BaseException as exception:
         return [Outcome(error=describe_exception(exception))]

@@ -1,1 +1,7 @@
-"""The two ends of grading that face an LMS: submissions in, and marks out."""
+"""One module for each LMS, behind the `Lms` of interface.py."""
+
+from . import blackboard, canvas, moodle
+
+# Canvas's file names, and Moodle's worksheet, can look like another's. So downloads are tried in
+# this order, and worksheets in the reverse.
+LMSS = [moodle.LMS, blackboard.LMS, canvas.LMS]

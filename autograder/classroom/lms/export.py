@@ -1,7 +1,6 @@
 """Fill in the gradebook file that an instructor downloaded from their LMS."""
 
 import re
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import Path
@@ -10,10 +9,12 @@ from autograder.classroom.gradebook.marks import Mark, read_marks
 from autograder.classroom.gradebook.totals import Total, chosen_marks, points_available, totals
 from autograder.classroom.submissions.student_ids import student_id
 from autograder.errors import PosencError
+from autograder.files import write_whole
 
+from . import LMSS
+from .interface import Column, Lms, Student, Worksheet, plain
 from .numerals import decimal_mark, read_number, write_number
 from .sheet import Sheet
-from .templates import Column, Student, Template, plain, read_template
 
 NOT_A_MARK = {"", "-", "needs grading", "needs marking", "in progress"}
 EXEMPT = {"ex", "n/a", "exempt"}  # an instructor's decision, which a mark would undo
@@ -47,7 +48,12 @@ def export_marks(
     if output.exists() and output.samefile(template):
         raise PosencError(f"{output} is the template itself. Give --output another name.")
     filled, lines = fill_in(original, read_marks(course), assignment=assignment, column=column)
-    _save(filled, output, overwrite)
+    if output.exists() and output.read_bytes() != filled and not overwrite:
+        raise PosencError(
+            f"{output} exists and holds something else. Give --output another name, "
+            "or add --overwrite."
+        )
+    write_whole(output, filled)
     return [f"Wrote {output}.", *lines]
 
 
@@ -57,33 +63,33 @@ def fill_in(
     """The gradebook file with `marks` filled in, and a summary."""
     try:
         sheet = Sheet(original)
-        template = read_template(sheet, column)
+        lms, worksheet = _read_worksheet(sheet, column)
     except PosencError as error:
         raise PosencError(f"Cannot use the template: {error}") from error
-    target = _choose_column(template, column, assignment)
-    maximum = _maximum(target, template)
+    target = _choose_column(worksheet, column, assignment)
+    maximum = _maximum(target, worksheet)
 
     named = {mark.assignment for mark in marks if plain(mark.assignment) == plain(target.title)}
     marks = chosen_marks(marks, assignment or min(named, default=None))
-    owners, matched_by = _match(template, {mark.student for mark in marks})
-    if template.lms == "Moodle":
+    owners, matched_by = _match(worksheet, {mark.student for mark in marks})
+    if lms.ids_per_assignment:
         # Participant ids belong to one Moodle assignment, so work under other ids is another's.
         own = {m.assignment for m in marks if m.student in owners.values() and m.status == "graded"}
         marks = [mark for mark in marks if mark.assignment in own] or marks
     by_student, available = totals(marks), points_available(marks)
     if by_student.keys().isdisjoint(owners.values()):
         raise PosencError(
-            f"None of the graded students (such as {min(by_student)}) is in this {template.lms} "
-            f"file (which has {template.students[0]}). Is it from the same course and assignment?"
+            f"None of the graded students (such as {min(by_student)}) is in this {lms.name} "
+            f"file (which has {worksheet.students[0]}). Is it from the same course and assignment?"
         )
     if maximum and not available:
         raise PosencError(f"The work is worth 0 points, so it cannot be scaled to {maximum:g}.")
 
-    decimal = template.decimal or ("," if sheet.separator == ";" else ".")
+    decimal = worksheet.decimal or ("," if sheet.separator == ";" else ".")
     padded = decimal_mark([target.maximum]) is not None
     notes: dict[str, list[str]] = defaultdict(list)
     filled = 0
-    for student in template.students:
+    for student in worksheet.students:
         total = by_student.get(owners.get(student.row.line, ""))
         old = student.row[target.index]
         if total is None or total.unreadable or old.casefold() in EXEMPT:
@@ -91,7 +97,7 @@ def fill_in(
             notes[KEPT if old else EMPTY].append(f"{student}: {kept}{_why_no_mark(total)}")
             continue
         score = total.score * maximum / available if maximum else total.score
-        if template.lms == "Moodle" and maximum and not 0 <= round(score, 2) <= maximum:
+        if lms.skips_marks_out_of_range and maximum and not 0 <= round(score, 2) <= maximum:
             notes[CLIPPED].append(f"{student}: earned {round(score, 2):g}")
             score = min(max(score, 0), maximum)
         new = write_number(score, decimal, padded=padded)
@@ -107,13 +113,36 @@ def fill_in(
     assignments = ", ".join(sorted({mark.assignment for mark in marks}))
     scaling = f"scaled to {maximum:g}" if maximum else "not scaled, as the file states no maximum"
     lines = [
-        f"Filled in {filled} of {len(template.students)} students in the {template.lms} column "
+        f"Filled in {filled} of {len(worksheet.students)} students in the {lms.name} column "
         f'"{target.header}"{matched_by}.',
         f"Each mark is the total for {assignments}: out of {available:g} points, {scaling}.",
     ]
     for heading in filter(notes.get, HEADINGS):
         lines += [f"{heading} ({len(notes[heading])}):", *(f"  {note}" for note in notes[heading])]
     return bytes(sheet), [*lines, *filter(None, [target.advice])]
+
+
+def _read_worksheet(sheet: Sheet, column: str | None) -> tuple[Lms, Worksheet]:
+    """`column` is needed only for a Moodle worksheet whose grade column cannot be recognised."""
+    for position, header in enumerate(sheet.rows[:10]):
+        body = [row for row in sheet.rows[position + 1 :] if row.cells != header.cells]
+        readings = ((lms, lms.read_worksheet(header, body, column)) for lms in reversed(LMSS))
+        lms, worksheet = next((found for found in readings if found[1]), (None, None))
+        if lms is None or worksheet is None:
+            continue
+        if not worksheet.students:
+            raise PosencError("it lists no students.")
+        for row in body:
+            if any(row.cells[len(header.written) :]):
+                raise PosencError(
+                    f"line {row.line} has more cells than the header. Download it again."
+                )
+        return lms, worksheet
+    raise PosencError(
+        "it is not a Canvas gradebook export (columns Student and ID), a Moodle assignment's "
+        "grading worksheet (Identifier and Grade) or a Blackboard gradebook download (Username). "
+        "Use the file just as it was downloaded."
+    )
 
 
 def _why_no_mark(total: Total | None) -> str:
@@ -135,12 +164,12 @@ def _remarks(student: Student, total: Total) -> dict[str, str]:
     return remarks
 
 
-def _choose_column(template: Template, column: str | None, assignment: str | None) -> Column:
-    columns = template.columns
+def _choose_column(worksheet: Worksheet, column: str | None, assignment: str | None) -> Column:
+    columns = worksheet.columns
     if not columns:
         raise PosencError(
             "The template has no column that takes marks. Create the assignment in "
-            f"{template.lms}, publish it, and download the file again."
+            "the LMS, publish it, and download the file again."
         )
     if column is not None:
         found = [c for c in columns if c.header == column.strip()] or [
@@ -157,9 +186,9 @@ def _choose_column(template: Template, column: str | None, assignment: str | Non
     return found[0]
 
 
-def _maximum(column: Column, template: Template) -> float:
+def _maximum(column: Column, worksheet: Worksheet) -> float:
     """0 if the file states none."""
-    maximum = read_number(column.maximum or "0", template.decimal)
+    maximum = read_number(column.maximum or "0", worksheet.decimal)
     if maximum is None or maximum < 0:
         raise PosencError(
             f'Cannot tell what number the maximum of "{column.header}" is: {column.maximum!r}. '
@@ -168,7 +197,7 @@ def _maximum(column: Column, template: Template) -> float:
     return maximum
 
 
-def _match(template: Template, known: Collection[str]) -> tuple[dict[int, str], str]:
+def _match(worksheet: Worksheet, known: Collection[str]) -> tuple[dict[int, str], str]:
     """The course's id for the student on each line, and words to say if another column gave it.
 
     One column serves for the whole class: mixing them could take one student's number for the
@@ -184,30 +213,10 @@ def _match(template: Template, known: Collection[str]) -> tuple[dict[int, str], 
         found = {n: key if key in known else ids.get(key.casefold()) for n, key in safe.items()}
         return {line: id_ for line, id_ in found.items() if id_}
 
-    choices = [(owners({s.row.line: s.id for s in template.students}), "")]
-    for index in template.other_ids:
-        found = owners({s.row.line: s.row[index] for s in template.students})
+    choices = [(owners({s.row.line: s.id for s in worksheet.students}), "")]
+    for index in worksheet.other_ids:
+        found = owners({s.row.line: s.row[index] for s in worksheet.students})
         rows = Counter(found.values())
         unique = {line: id_ for line, id_ in found.items() if rows[id_] == 1}
-        choices.append((unique, f', matched by "{template.header[index]}"'))
+        choices.append((unique, f', matched by "{worksheet.header[index]}"'))
     return max(choices, key=lambda choice: len(choice[0]))
-
-
-def _save(data: bytes, output: Path, overwrite: bool) -> None:
-    try:
-        if output.exists():
-            if output.read_bytes() == data:
-                return
-            if not overwrite:
-                raise PosencError(
-                    f"{output} exists and holds something else. Give --output another name, "
-                    "or add --overwrite."
-                )
-        output.parent.mkdir(parents=True, exist_ok=True)
-        # Written beside the output and then moved, so that half a file can never be uploaded.
-        with tempfile.TemporaryDirectory(dir=output.parent) as folder:
-            draft = Path(folder, output.name)
-            draft.write_bytes(data)
-            draft.replace(output)
-    except OSError as error:
-        raise PosencError(f"Cannot write {output}: {error.strerror}.") from error

@@ -22,7 +22,8 @@ MAX_LISTING_BYTES = 16_000_000
 LINK = "is a link or a special file, and only ordinary files are read"
 ENCRYPTED = "is protected by a password"
 
-LITTER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", "timestamp.txt", "submission_secret.txt"}
+NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+LITTER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", *NBGRADER_FILES}
 LITTER_FOLDERS = {
     "__MACOSX",
     "__pycache__",
@@ -53,6 +54,7 @@ class Entry:
     open: Callable[[], IO[bytes]]
     problem: str = ""
     escapes: bool = False  # the name was absolute, or climbed out with ".."
+    path: Path | None = None  # if it is not in a zip
 
     @property
     def name(self) -> str:
@@ -86,8 +88,9 @@ def folder_entries(folder: Path) -> list[Entry]:
                     _split(path.relative_to(folder).as_posix()),
                     status.st_size,
                     tuple(time.localtime(max(status.st_mtime, 0))[:6]),
-                    partial(_open_file, path),
+                    partial(io.FileIO, path),
                     "" if stat.S_ISREG(status.st_mode) else LINK,
+                    path=path,
                 )
             )
     return _without_litter(entries)
@@ -128,10 +131,6 @@ class _ShortReads(io.FileIO):
             limit = f"{MAX_LISTING_BYTES // 10**6} MB"
             raise Refused(f"has too many entries: their names alone pass the limit of {limit}")
         return super().read(size)
-
-
-def _open_file(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _decoded_name(info: zipfile.ZipInfo) -> str:

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from autograder.classroom.lms.interface import Claim, Lms
 from autograder.course import STUDENT_NOTEBOOKS
 from autograder.errors import PosencError
 
 from .entries import Entry, Refused, folder_entries, is_litter, zip_entries
-from .layouts import Claim, place
+from .layouts import place
 from .student_ids import student_ids
 from .unpacking import Unpacked, Unpacker, bytes_to_unpack
 
@@ -41,9 +42,13 @@ class Upload:
 
 @dataclass(frozen=True)
 class Intake:
-    layout: str  # "Canvas", "Moodle", "Blackboard" or "folders"
+    lms: Lms | None  # None for a folder per student
     uploads: list[Upload]
     unclaimed: list[str]  # files that belong to no student, each with the reason
+
+    @property
+    def layout(self) -> str:
+        return self.lms.name if self.lms else "folders"
 
 
 def read_submissions(
@@ -76,7 +81,7 @@ def _take_in(
     # nbgrader's own submitted/ holds students and nothing else, even if there is only one.
     may_be_wrapped = source.resolve().name != "submitted"
     inside = [entry for entry in entries if not entry.escapes]
-    layout, placed = place(inside, assignments, may_be_wrapped=may_be_wrapped)
+    lms, placed = place(inside, assignments, may_be_wrapped=may_be_wrapped)
     placed += [f"{e.name} has a path that leads out of the zip" for e in entries if e.escapes]
 
     unclaimed = [_printable(reason) for reason in placed if isinstance(reason, str)]
@@ -93,7 +98,7 @@ def _take_in(
     uploads = []
     for number, (name, id_) in enumerate(sorted(student_ids(by_student).items())):
         uploads += _uploads_of(id_, by_student[name], Unpacker(folder / str(number)))
-    return Intake(layout, uploads, unclaimed)
+    return Intake(lms, uploads, unclaimed)
 
 
 def _check_size(source: Path, entries: list[Entry]) -> None:

@@ -1,7 +1,5 @@
 """Finds what one student has in submitted/, without changing any of it."""
 
-import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -14,9 +12,9 @@ from autograder.notebook.master import Template
 from autograder.sandbox.wire import valid_text
 
 from .choosing import sort_uploads
+from .entries import folder_entries
 from .intake import Upload
 
-NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
 MAX_FILES = 200  # of one student in one assignment
 
 
@@ -79,15 +77,7 @@ def _timestamp(path: Path) -> datetime | None:
 
 
 def _files(folder: Path) -> list[Path]:
-    paths = sorted(_walk(folder), key=lambda path: (path.suffix != ".ipynb", path))
-    return paths[:MAX_FILES]
-
-
-def _walk(folder: Path) -> Iterator[Path]:
     """Links are passed over, since one could point at the solutions."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
-        for path in (Path(parent, name) for name in names):
-            is_junk = path.name.startswith(".") or path.name in NBGRADER_FILES
-            if not is_junk and path.is_file() and not path.is_symlink():
-                yield path
+    entries = folder_entries(folder) if folder.is_dir() else []
+    paths = (e.path for e in entries if e.path and not e.problem and e.parts[-1][0] != ".")
+    return sorted(paths, key=lambda path: (path.suffix != ".ipynb", path))[:MAX_FILES]
