@@ -55,6 +55,10 @@ def convert_projection(
     array([0, 2, 1, 3, 4, 6, 5, 7])
     """
     shape = real_array("weight", weight, min_axes=1).shape
+    if len(shape) > 2:
+        raise ValueError(
+            f"weight must be a matrix, (n_heads · d, d_in), or a bias; got shape {shape}"
+        )
     if shape[0] % count("n_heads", n_heads):
         raise ValueError(f"n_heads={n_heads} does not divide the rows of weight, shape {shape}")
     d = shape[0] // n_heads
