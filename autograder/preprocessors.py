@@ -7,6 +7,8 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors as stock
 from nbgrader.utils import is_grade
 
+from .notebook.check_cells import is_check_cell
+
 
 class InsertStubs(stock.ClearSolutions):
     """ClearSolutions, except that a cell may bring its own stub in its metadata.
@@ -38,7 +40,7 @@ class ForgiveWarnings(stock.NbGraderPreprocessor):
     """nbgrader gives 0 for anything on stderr, which a logger or a thread can put in a check."""
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Any:
-        if is_grade(cell) and cell.cell_type == "code" and cell.source.startswith("check("):
+        if is_grade(cell) and cell.cell_type == "code" and is_check_cell(cell.source):
             for output in cell.outputs:
                 if output.output_type == "stream":
                     output.name = "stdout"

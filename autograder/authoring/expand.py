@@ -16,6 +16,7 @@ from autograder.checks.diagnosis import public_name
 from autograder.checks.kinds import AnyExercise, Choice, Function, Value
 from autograder.errors import PosencError
 from autograder.exercises import NOTEBOOKS, exercises_of
+from autograder.notebook.check_cells import check_source
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -126,11 +127,9 @@ def _without_annotations(source: str) -> str:
 
 
 def _check_cell(exercise: AnyExercise) -> NotebookNode:
-    call = f'check("{exercise.id}", {exercise.name}'
-    source = f"{call})"
-    if isinstance(exercise, Function):
-        source += f"\n### BEGIN HIDDEN TESTS\n{call}, hidden=True)\n### END HIDDEN TESTS"
-    cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["raises-exception"]})
+    cell = nbformat.v4.new_code_cell(
+        check_source(exercise), metadata={"tags": ["raises-exception"]}
+    )
     _mark(cell, exercise.id, solution=False, points=exercise.points)
     return cell
 

@@ -79,6 +79,12 @@ def _refuse_borrowed_code(exercise: Function, outcomes: Sequence[Outcome]) -> Ve
             f"You may use Python, NumPy{helpers} and your own functions.",
             "uses-library",
         )
+    if any(outcome.unwatched and not outcome.error for outcome in outcomes):
+        return failed(
+            "Your answer changes Python's profiler, which the check needs in order to see what "
+            "you call. Profile it from outside the function.",
+            "uses-library",
+        )
     return None
 
 

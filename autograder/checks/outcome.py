@@ -3,19 +3,17 @@
 import copy
 import io
 import linecache
-import sys
-import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from .plain import to_plain
+from .watching import Watch
 
 Case = tuple[Any, ...]
 
@@ -25,6 +23,7 @@ class Raised:
     kinds: list[str]  # the exception's class, then its bases
     text: str
     line: str = ""  # the learner's own line, with its number
+    missing: str = ""  # the name or the module that was not found
 
     def __str__(self) -> str:
         return f"{self.kinds[0]}: {self.text}" if self.text else self.kinds[0]
@@ -38,6 +37,7 @@ class Outcome:
     changed: list[int] = field(default_factory=list)  # indices of the arguments that it altered
     entered: list[str] = field(default_factory=list)  # our functions that it called
     printed: str = ""
+    unwatched: bool = False  # it turned off the profiler, by which those calls are seen
 
 
 class CappedText(io.StringIO):
@@ -69,54 +69,22 @@ def observe(answer: Any, cases: Sequence[Case], off_limits: Sequence[str] = ()) 
 
 def _call(answer: Callable[..., Any], case: Case, off_limits: Sequence[str]) -> Outcome:
     arguments = copy.deepcopy(case)
-    printed = CappedText(1000)
-    entered: set[str] = set()
+    printed, watch = CappedText(1000), Watch(off_limits, _call.__code__)
     value = error = None
-    function = getattr(answer, "func", answer)  # inside a functools.partial
-    if _is_in(getattr(function, "__module__", None), off_limits):  # even if the call does not fit
-        entered.add(f"{function.__module__}.{getattr(function, '__qualname__', '')}")
+    watch.note_function(getattr(answer, "func", answer))  # inside a functools.partial
     try:
-        with _watching(off_limits, entered, printed) if off_limits else nullcontext():
+        if off_limits:
+            with redirect_stdout(printed), redirect_stderr(printed), watch:
+                value = answer(*arguments)
+        else:
             value = answer(*arguments)
     except KeyboardInterrupt:
         raise
     except BaseException as exception:
         error = describe_exception(exception, getattr(answer, "__module__", None))
     changed = [i for i, before in enumerate(case) if not _same(before, arguments[i])]
-    return Outcome(to_plain(value), True, error, changed, sorted(entered), printed.getvalue())
-
-
-def _is_in(module: object, packages: Sequence[str]) -> bool:
-    return any(f"{module}.".startswith(f"{package}.") for package in packages)
-
-
-@contextmanager
-def _watching(off_limits: Sequence[str], entered: set[str], printed: CappedText) -> Iterator[None]:
-    """Record what is printed, and which of our functions are called, under whatever alias."""
-
-    def is_ours(frame: FrameType) -> bool:
-        return _is_in(frame.f_globals.get("__name__"), off_limits)
-
-    def on_event(frame: FrameType, event: str, arg: Any) -> None:
-        if event != "call" or not is_ours(frame):
-            return
-        caller = frame.f_back
-        while caller is not None and caller.f_code is not _call.__code__:
-            if is_ours(caller):
-                return
-            caller = caller.f_back
-        if frame.f_code.co_qualname not in ("<module>", "__getattr__"):  # an import is no call
-            entered.add(f"{frame.f_globals['__name__']}.{frame.f_code.co_qualname}")
-
-    earlier, earlier_in_threads = sys.getprofile(), threading.getprofile()
-    threading.setprofile(on_event)
-    sys.setprofile(on_event)
-    try:
-        with redirect_stdout(printed), redirect_stderr(printed):
-            yield
-    finally:
-        sys.setprofile(earlier)
-        threading.setprofile(earlier_in_threads)
+    seen = sorted(watch.entered), printed.getvalue(), watch.was_switched_off
+    return Outcome(to_plain(value), True, error, changed, *seen)
 
 
 def describe_exception(exception: BaseException, module: str | None = None) -> Raised:
@@ -130,7 +98,9 @@ def describe_exception(exception: BaseException, module: str | None = None) -> R
         text = str(exception)[:500]
     except Exception:
         text = ""
-    return Raised([kind.__name__ for kind in type(exception).__mro__], text, line)
+    is_missing = isinstance(exception, NameError | ModuleNotFoundError)
+    missing = str(exception.name or "")[:100] if is_missing else ""  # type: ignore
+    return Raised([kind.__name__ for kind in type(exception).__mro__], text, line, missing)
 
 
 def _same(before: Any, after: Any) -> bool:

@@ -6,7 +6,11 @@ from typing import Literal
 import numpy as np
 
 Status = Literal["passed", "failed", "not_attempted"]
-HEADLINES = {"passed": "Passed", "failed": "Not yet", "not_attempted": "Not attempted"}
+HEADLINES: dict[Status, str] = {
+    "passed": "Passed",
+    "failed": "Not yet",
+    "not_attempted": "Not attempted",
+}
 
 
 @dataclass(frozen=True)

@@ -8,21 +8,21 @@ from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from autograder.errors import PosencError
-from autograder.notebook.master import Template
+from autograder.notebook.master import Master
 
 CONFIG = "nbgrader_config.py"
+PUBLIC_SEED = "hidden"
 
 
 @dataclass(frozen=True)
 class Course:
     root: Path
     config: Config
-    seed: str
+    seed: str  # of the hidden tests
 
     @classmethod
     def open(cls, root: Path) -> "Course":
@@ -36,7 +36,7 @@ class Course:
         except Exception as error:
             raise PosencError(f"{root / CONFIG} failed: {error!r}") from None
         finally:
-            seed = os.environ.pop("POSENC_SEED", "hidden")
+            seed = os.environ.pop("POSENC_SEED", "") or PUBLIC_SEED
             os.environ.update({} if outer_seed is None else {"POSENC_SEED": outer_seed})
         config.CourseDirectory.root = str(root)
         return cls(root, config, seed)
@@ -63,14 +63,11 @@ class Course:
         found = (p for p in parent.glob("[!.]*") if p.joinpath(*parts[star + 1 :]).is_dir())
         return sorted(path.name for path in found)
 
-    def gradebook(self) -> Gradebook:
-        return Gradebook(self.layout.db_url, self.layout.course_id)
-
     @cached_property
-    def assignments(self) -> dict[Template, str]:
+    def assignments(self) -> dict[Master, str]:
         """Each notebook in source/, with the name of its assignment."""
         found = {
-            Template.read(path): assignment
+            Master.read(path): assignment
             for assignment in self.subfolders("source", ".", "*")
             for path in sorted(self.folder("source", ".", assignment).glob("[!.]*.ipynb"))
         }

@@ -2,31 +2,23 @@
 
 import hashlib
 from collections.abc import Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
-from threading import Lock
 
-from autograder.classroom.gradebook.records import Item, Record
-from autograder.classroom.reports.autograded import autograded_notebook, written_text
-from autograder.classroom.submissions.submitted import Submission
-from autograder.notebook.aligning import code_answer, written_answer
 from autograder.notebook.cells import Unreadable, read_cells
-from autograder.notebook.master import Slot, Template
-from autograder.notebook.scoring import Marked, mark
+from autograder.notebook.master import Master
+from autograder.notebook.notes import Note
+from autograder.notebook.scoring import Scorecard, score_notebook
 from autograder.sandbox.confinement import PACKAGES
+from autograder.sandbox.meter import Starved
 from autograder.sandbox.process import Cancelled, GraderFault, Setting
 
 from .folder import Course
-
-MAX_ANSWER_CHARACTERS = 20_000
-
-
-@dataclass(frozen=True)
-class Graded:
-    submission: Submission
-    record: Record
-    notebook: str | None = None  # for autograded/, if the submission was run this time
+from .gradebook.records import Record
+from .reports.autograded import autograded_notebook
+from .submissions.submitted import Submission
 
 
 @dataclass
@@ -35,36 +27,39 @@ class Grader:
     setting: Setting
     force: bool = False
     warnings: list[str] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-    _proven: set[Template] = field(default_factory=set)
-    _proving: Lock = field(default_factory=Lock)
+    _proofs: dict[Master, Future[None]] = field(default_factory=dict)
 
-    def grade(self, submission: Submission) -> Graded:
+    def grade(self, submission: Submission) -> tuple[Record, str | None]:
+        """The record, and the notebook for autograded/ if the submission was run this time."""
         if submission.path is None:
-            return _unreadable(submission, submission.notes)
-        place, template = submission.place, submission.template
-        given = self._support_files(template)
+            return Record("unreadable", submission.notes), None
+        master = submission.master
+        given = _support_files(master)
         files = {path.name: path.read_bytes() for path in submission.helpers} | given
-        contents = [submission.path.read_bytes(), template.path.read_bytes(), *files.values()]
+        contents = [submission.path.read_bytes(), master.path.read_bytes(), *files.values()]
         fingerprint = _digest([self._conditions, repr(list(files)).encode(), *contents])
-        record = place.record()
+        record = submission.place.record()
         if record and record.fingerprint == fingerprint and self._still_holds(record, submission):
-            return Graded(submission, replace(record, filing_notes=submission.notes))
-        self._prove(template, given)
+            return replace(record, filing_notes=submission.notes), None
+        proof = self._proof(master, given)
         try:
             cells = read_cells(submission.path)
-            marked = mark(cells, template, self.setting, seed=self.course.seed, files=files)
-            record = _record(marked, template, fingerprint, submission.notes)
-            shown = autograded_notebook(marked, template)
-            return Graded(submission, replace(record, shown=_digest([shown.encode()])), shown)
+            card = score_notebook(cells, master, self.setting, seed=self.course.seed, files=files)
+            shown = autograded_notebook(card)
+            return _record(card, submission, fingerprint, shown), shown
         except Unreadable as cause:
-            return _unreadable(submission, [f"{submission.path.name} {cause}."])
+            return Record(
+                "unreadable", [Note("unreadable", f"{submission.path.name} {cause}.")]
+            ), None
         except (Cancelled, GraderFault, OSError):
             raise
         except Exception as error:  # a fault of ours must neither stop the class nor score 0
-            note = f"The grader itself failed on this notebook, which has no mark yet: {error!r}"
-            self.faults.append(note)
-            return _unreadable(submission, [note[:400]])
+            said = (
+                str(error) if isinstance(error, Starved) else f"The grader itself failed: {error!r}"
+            )
+            return Record("ungraded", [Note("ungraded", said[:400])]), None
+        finally:
+            proof.result()
 
     def _still_holds(self, record: Record, submission: Submission) -> bool:
         installed_since = any(find_spec(name) for name in record.missing_modules)
@@ -78,78 +73,69 @@ class Grader:
         conditions = (self.course.seed, self.setting.limits, bool(self.setting.sandbox))
         return _digest([repr(conditions).encode(), *sources]).encode()
 
-    def _support_files(self, template: Template) -> dict[str, bytes]:
-        """Data or modules that the instructor put beside the notebook."""
-        folder = template.path.parent
-        names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-        return {
-            name.as_posix(): (folder / name).read_bytes()
-            for name in names
-            if name.suffix != ".ipynb" and not any(p.startswith((".", "__p")) for p in name.parts)
-        }
+    def _proof(self, master: Master, files: dict[str, bytes]) -> Future[None]:
+        """The first thread to ask runs the model answers. The others wait only for their result."""
+        proof: Future[None] = Future()
+        if self._proofs.setdefault(master, proof) is proof:
+            try:
+                self._prove(master, files)
+                proof.set_result(None)
+            except BaseException as error:
+                proof.set_exception(error)
+                raise
+        return self._proofs[master]
 
-    def _prove(self, template: Template, files: dict[str, bytes]) -> None:
+    def _prove(self, master: Master, files: dict[str, bytes]) -> None:
         """If the model answers cannot pass here, a student's 0 would mean nothing."""
-        with self._proving:
-            if template in self._proven:
-                return
-            cells = read_cells(template.path)
-            marked = mark(cells, template, self.setting, seed=self.course.seed, files=files)
-            for slot, result in marked.results.items():
-                if result.verdict.status == "passed":
-                    continue
-                said = f"The model answer in {template.path} fails {slot.grade_id}"
-                if not slot.has_asserts or result.limit or marked.missing_modules:
-                    causes = [result.verdict.message, *map(str, marked.errors[:1])]
-                    raise GraderFault(
-                        f"{said}, so the fault is in the grader's environment, its limits or "
-                        "that notebook. Grading stopped, and no student lost a mark.\n"
-                        + "\n".join(causes)
-                    )
-                self.warnings.append(f"{said}. Is that test right?")
-            self._proven.add(template)
+        cells = read_cells(master.path)
+        card = score_notebook(cells, master, self.setting, seed=self.course.seed, files=files)
+        # Students' answers may use what the setup imports, even where the model answers do not.
+        needed = [s for s in card.runs if s.role == "answer" or (s.slot and "setup" in s.slot.tags)]
+        causes = [str(e) for s in needed for e in card.runs[s].errors if "ImportError" in e.kinds]
+        had_trouble = card.missing_modules or any(note.kind == "limit" for note in card.notes)
+        for test in master.having("test"):
+            if (score := card.scores[test]).status == "passed":
+                continue
+            if test.asserts and not had_trouble:
+                said = f"The model answer in {master.path} fails {score.id}. Is that test right?"
+                self.warnings.append(said)
+            else:
+                causes.append(f"{score.id}: {score.verdict.message}")
+        if causes:
+            raise GraderFault(
+                f"The model answers in {master.path} fail, so the fault is in the grader's "
+                "environment, its limits or that notebook. Grading stopped, and no student lost "
+                "a mark.\n" + "\n".join(causes[:2])
+            )
+
+
+def _support_files(master: Master) -> dict[str, bytes]:
+    """Data or modules that the instructor put beside the notebook."""
+    folder = master.path.parent
+    names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        name.as_posix(): (folder / name).read_bytes()
+        for name in names
+        if name.suffix != ".ipynb" and not any(p.startswith((".", "__p")) for p in name.parts)
+    }
 
 
 def _digest(contents: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in contents)).hexdigest()
 
 
-def _unreadable(submission: Submission, causes: list[str]) -> Graded:
-    return Graded(submission, Record("unreadable", filing_notes=causes))
-
-
-def _record(marked: Marked, template: Template, fingerprint: str, filing: list[str]) -> Record:
-    items = [_item(marked, template, slot) for slot in template.graded]
-    notes, alerts, missing = list(marked.notes), [], []
-    if any(item.status == "failed" for item in items):
-        alerts = [
-            f"The answer to {slot.grade_id} {result.limit}."
-            for slot, result in marked.results.items()
-            if result.limit
-        ]
-        # A module that is here but still failed to import would be retried for ever.
-        missing = [name for name in marked.missing_modules if not find_spec(name)]
-        alerts += [
-            f"The notebook imports {name}, which the grader does not have. If it is installed, "
-            "the next run grades this notebook again."
-            for name in missing
-        ]
-    notes = list(dict.fromkeys(notes + alerts))
-    return Record("graded", fingerprint, notes, filing, alerts, missing, items)
-
-
-def _item(marked: Marked, template: Template, slot: Slot) -> Item:
-    if slot.role == "test":
-        result = marked.results[slot]
-        verdict = result.verdict
-        code = "\n\n".join(s.cell.source for s in code_answer(marked.steps, slot, template))
-        details = (_shortened(code), verdict.advice, verdict.mistake, verdict.evidence)
-        return Item(slot.grade_id, slot.title, verdict.status, result.points, *details)
-    answer = written_answer(marked.steps, slot)
-    if answer or slot.role == "task":
-        return Item(slot.grade_id, slot.title, "written", None, _shortened(written_text(answer)))
-    return Item(slot.grade_id, slot.title, "not_attempted", 0, advice="No answer was given.")
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= MAX_ANSWER_CHARACTERS else text[:MAX_ANSWER_CHARACTERS] + "\n[cut]"
+def _record(card: Scorecard, submission: Submission, fingerprint: str, shown: str) -> Record:
+    # A module that is here but still failed to import would be retried for ever.
+    missing = [name for name in card.missing_modules if not find_spec(name)]
+    remedy = "If it is installed, the next run grades this notebook again."
+    notes = card.notes + [
+        Note(
+            "missing-module",
+            f"The notebook imports {name}, which the grader does not have. {remedy}",
+        )
+        for name in missing
+    ]
+    scores, fingerprint = list(card.scores.values()), "" if card.is_in_doubt else fingerprint
+    return Record(
+        "graded", submission.notes, notes, scores, fingerprint, missing, _digest([shown.encode()])
+    )

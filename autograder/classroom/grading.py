@@ -11,22 +11,25 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from autograder.classroom.gradebook.book import Book
-from autograder.classroom.gradebook.marks import Mark, grades_csv, marks_in
-from autograder.classroom.reports.class_report import class_report
-from autograder.classroom.reports.feedback import write_feedback
-from autograder.classroom.submissions.entries import NBGRADER_FILES
-from autograder.classroom.submissions.filing import Filed, file_submissions
-from autograder.classroom.submissions.submitted import students, submissions_of
 from autograder.errors import PosencError
 from autograder.files import write_whole
+from autograder.notebook.notes import Note
 from autograder.sandbox.confinement import Sandbox
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.process import Setting
-from autograder.sandbox.wire import valid_text
+from autograder.text import valid_text
 
-from .folder import Course
-from .grader import Graded, Grader
+from .folder import CONFIG, PUBLIC_SEED, Course
+from .gradebook.book import Book, Entered
+from .gradebook.database import gradebook_warnings, open_gradebook
+from .gradebook.marks import Mark, grades_csv, marks_in
+from .gradebook.records import Record, set_damaged_aside
+from .grader import Grader
+from .reports.class_report import class_report
+from .reports.feedback import write_feedback
+from .submissions.entries import NBGRADER_FILES
+from .submissions.filing import Filed, file_submissions
+from .submissions.submitted import Submission, students, submissions_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,6 @@ class Summary:
     run: int  # notebooks graded this time
     unchanged: int
     warnings: list[str]
-    faults: list[str]
 
 
 def grade_course(
@@ -51,7 +53,14 @@ def grade_course(
     course = Course.open(root)
     if submissions and submissions.resolve() == course.root / course.layout.submitted_directory:
         submissions = None  # already in place
-    with course.locked(), course.gradebook() as gradebook:
+    warnings = list(gradebook_warnings(course))
+    if course.seed == PUBLIC_SEED:
+        warnings.append(
+            f"{CONFIG} sets no secret seed, so anyone can work out the hidden tests. Add the line "
+            'os.environ["POSENC_SEED"] = "…", with a long random number between the quotes.'
+        )
+    with course.locked(), open_gradebook(course) as gradebook:
+        warnings += set_damaged_aside(course)
         private = [course.root, submissions] if submissions else [course.root]
         setting = Setting(limits or Limits(), Sandbox.find(private) if confined else None)
         grader, book = Grader(course, setting, force), Book(course, gradebook)
@@ -72,14 +81,15 @@ def grade_course(
             )
         run = unchanged = 0
         with closing(_grade_all(grader, everyone, jobs or _cores())) as results:
-            for graded in results:
-                _store(graded, book)
-                run += graded.notebook is not None
-                unchanged += graded.notebook is None and graded.record.status == "graded"
-        marks, warnings = marks_in(course, gradebook), filed.warnings + grader.warnings
+            for submission, record, notebook in results:
+                _store(submission, record, notebook, book)
+                run += notebook is not None
+                unchanged += notebook is None and record.status == "graded"
+        marks = marks_in(course, gradebook)
+        warnings += filed.warnings + grader.warnings
         write_whole(course.root / "grades.csv", grades_csv(marks))
         write_whole(course.root / "report.html", class_report(course, marks, warnings, confined))
-    return Summary(filed.layout, marks, run, unchanged, warnings, grader.faults)
+    return Summary(filed.layout, marks, run, unchanged, warnings)
 
 
 def _cores() -> int:
@@ -87,40 +97,41 @@ def _cores() -> int:
     return min(usable or 1, 8)
 
 
-def _grade_all(grader: Grader, everyone: Sequence[str], jobs: int) -> Generator[Graded, None, None]:
+def _grade_all(
+    grader: Grader, everyone: Sequence[str], jobs: int
+) -> Generator[tuple[Submission, Record, str | None], None, None]:
     """Results in order, with only a few students in hand at a time so that memory stays flat."""
     pool = ThreadPoolExecutor(jobs)
     queued = (
-        [pool.submit(grader.grade, work) for work in submissions_of(grader.course, student)]
+        [(work, pool.submit(grader.grade, work)) for work in submissions_of(grader.course, student)]
         for student in everyone
     )
     try:
         in_hand = deque(islice(queued, 2 * jobs))
         for _ in tqdm(everyone, "Grading", unit=" students"):
             in_hand.extend(islice(queued, 1))
-            yield from (future.result() for future in in_hand.popleft())
+            yield from ((work, *future.result()) for work, future in in_hand.popleft())
     finally:
         grader.setting.cancelled.set()
         pool.shutdown(cancel_futures=True)
 
 
-def _store(graded: Graded, book: Book) -> None:
+def _store(submission: Submission, record: Record, notebook: str | None, book: Book) -> None:
     """The record comes last: until it is saved, the next run does all of this again."""
-    place, entry = graded.submission.place, None
+    place, entered = submission.place, Entered()
     earlier = place.record()
-    if graded.notebook and earlier and graded.record.points < earlier.points:
-        fall = f"The automatic score fell from {earlier.points:g} to {graded.record.points:g}."
-        graded.record.alerts.append(fall)
-    if graded.record.status == "graded":
-        if graded.notebook:
-            write_whole(place.file("autograded"), graded.notebook)
-        entry = book.enter(graded, earlier)
+    if notebook:
+        write_whole(place.file("autograded"), notebook)
+        if earlier and record.points < earlier.points:
+            fall = f"The automatic score fell from {earlier.points:g} to {record.points:g}."
+            record.notes.append(Note("fell", fall))
+    if record.status == "graded":
+        entered = book.enter(submission, record, earlier)
         book.db.commit()
-    write_feedback(graded, entry, book.names[place.student])
+    write_feedback(submission, record, entered, book.names[place.student])
     for name in NBGRADER_FILES:  # Formgrader and release_feedback look for these
-        if (
-            original := place.file("submitted").with_name(name)
-        ).is_file() and not original.is_symlink():
-            for step in ("autograded", "feedback") if entry else ("feedback",):
+        original = place.file("submitted").with_name(name)
+        if original.is_file() and not original.is_symlink():
+            for step in ("autograded", "feedback") if record.status == "graded" else ("feedback",):
                 write_whole(place.file(step).with_name(name), original.read_bytes())
-    place.save(graded.record)
+    place.save(record)

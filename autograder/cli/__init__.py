@@ -7,7 +7,7 @@ import sysconfig
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
-from autograder.errors import PosencError
+from autograder.errors import PosencError, in_words
 
 from . import author, instructor, learner
 from .common import AddOption, printable
@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return options.run(options)
     except (PosencError, OSError) as error:
-        print(f"posenc: {printable(str(error))}", file=sys.stderr)
+        print(f"posenc: {printable(in_words(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nStopped. Nothing is lost: run the same command to carry on.", file=sys.stderr)

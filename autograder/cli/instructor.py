@@ -67,7 +67,7 @@ def grade(options: Namespace) -> int:
         force=options.force,
     )
     print(printable("\n".join(summary_lines(summary, options.course))))
-    return 2 if summary.faults else 0
+    return 2 if any(mark.status == "ungraded" for mark in summary.marks) else 0
 
 
 def export(options: Namespace) -> int:

@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from pathlib import Path
-from textwrap import fill
+from textwrap import fill, indent
 
 from autograder.checks.cards import SIGNS
 from autograder.sandbox.limits import Limits
@@ -61,41 +61,38 @@ def check(options: Namespace) -> int:
     """Run saved notebooks from top to bottom and score each exercise. The exit status is 0 if
     all pass, 1 if some do not, and 2 if a notebook cannot be read."""
     from autograder.sandbox.process import Setting
-    from autograder.studying.checking import score_notebooks
+    from autograder.studying.checking import check_notebooks
 
     rows, unreadable = [], False
-    for scored in score_notebooks(options.paths, Setting(Limits(options.seconds))):
-        if scored.problem:
-            print(f"posenc: {printable(scored.problem)}", file=sys.stderr)
+    for path, card in check_notebooks(options.paths, Setting(Limits(options.seconds))):
+        if isinstance(card, Exception):
+            print(printable(f"posenc: {path} {card}."), file=sys.stderr)
             unreadable = True
             continue
-        lines = [f"{scored.path}"]
-        for score in scored.scores:
-            verdict = score.verdict
+        lines = [f"{path}"]
+        for test in card.master.having("test"):
+            score = card.scores[test]
             rows.append(
                 {
-                    "notebook": scored.notebook,
-                    "exercise": score.exercise,
-                    "status": verdict.status,
+                    "notebook": card.master.name,
+                    "exercise": score.id,
+                    "status": score.status,
                     "points": score.points,
-                    "max_points": score.max_points,
-                    "mistake": verdict.mistake,
+                    "max_points": test.points,
+                    "mistake": score.mistake,
                 }
             )
-            points = f"{score.points:g}/{score.max_points:g}"
+            points = f"{score.points:g}/{test.points:g}"
             lines.append(
-                f"  {SIGNS[verdict.status]} {score.exercise:28} {points:5} {verdict.headline}"
+                f"  {SIGNS[score.status]} {score.id:28} {points:5} {score.verdict.headline}"
             )
-            if verdict.status == "failed":
+            if score.status == "failed":
                 lines.append(
-                    fill(verdict.advice, 96, initial_indent=" " * 6, subsequent_indent=" " * 6)
+                    indent(f"{fill(score.advice, 90)}\n{score.evidence}".rstrip(), " " * 6)
                 )
-                lines += [" " * 6 + line for line in verdict.evidence.splitlines()]
         if not options.json:
-            print(
-                printable("\n".join([*lines, *(f"  Note: {note}" for note in scored.notes)])),
-                flush=True,
-            )
+            lines += [f"  Note: {note}" for note in card.notes]
+            print(printable("\n".join(lines)), flush=True)
     passed = sum(row["status"] == "passed" for row in rows)
     if options.json:
         print(json.dumps(rows, indent=1))

@@ -1,18 +1,19 @@
-"""Works out which notebook a submission is, and lines its cells up with the instructor's."""
+"""Works out which notebook a file is, and lines its cells up with the master's."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from . import code
 from .cells import Cell
-from .master import Slot, Template
+from .check_cells import checked_names
+from .master import Master, Slot
+
+NO_ANSWER = ("#", "%", "!", "pip ", "import ", "from ")  # how such a line begins
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A cell of the submission, or one of the instructor's put back in its place."""
+    """A cell of the student's notebook, or one of the master's put back in its place."""
 
     cell: Cell
     slot: Slot | None = None  # None for a cell that the student added
@@ -21,156 +22,151 @@ class Step:
     @cached_property
     def is_own_work(self) -> bool:
         if self.slot is None:
-            return bool(self.cell.source.strip())
-        return code.normalised(self.cell.source) != self.slot.text or bool(self.cell.attachments)
+            return bool(self.cell.text)
+        return self.cell.text != self.slot.released.text or bool(self.cell.attachments)
 
     @property
     def role(self) -> str:
         return self.slot.role if self.slot else "added"
 
     @property
-    def binds(self) -> frozenset[str]:
-        return code.globals_of(self.cell.source)[0] if self.cell.kind == "code" else frozenset()
+    def is_skippable(self) -> bool:
+        return bool(self.slot and self.slot.skippable and not self.is_own_work)
+
+    @property
+    def is_answer_as_text(self) -> bool:
+        return self.role == "answer" and self.cell.kind != "code" and self.is_own_work
+
+    @property
+    def defines(self) -> frozenset[str]:
+        is_code = self.cell.kind == "code" or self.is_answer_as_text
+        return self.cell.defines if is_code and self.is_own_work else frozenset()
 
 
-def named_after(filename: str, templates: Iterable[Template]) -> Template | None:
+def named_after(filename: str, masters: Iterable[Master]) -> Master | None:
     """The notebook that a file's name, or failing that its folder's, points to."""
     text = filename.casefold().replace(" ", "_").replace("-", "_")
-    found = [(text.rfind(t.name.casefold().replace("-", "_")), len(t.name), t) for t in templates]
+    found = [(text.rfind(m.name.casefold().replace("-", "_")), len(m.name), m) for m in masters]
     return max((f for f in found if f[0] >= 0), key=lambda f: f[:2], default=(None,))[-1]
 
 
-def recognise(
-    cells: Sequence[Cell], filename: str, templates: Sequence[Template]
-) -> Template | None:
+def recognise(cells: Sequence[Cell], filename: str, masters: Sequence[Master]) -> Master | None:
     """The notebook that shares most cells with these; else by the file's name; else by answers."""
-    keys = [(cell.grade_id, cell.id, code.normalised(cell.source)) for cell in cells]
-    shared = {
-        t: sum(
-            a in t.by_id or b in t.by_id or bool(text and text in t.by_text) for a, b, text in keys
-        )
-        for t in templates
-    }
-    best = _leaders(shared)
-    if named := named_after(filename, best or templates):
+
+    def shares(m: Master, c: Cell) -> bool:
+        return c.grade_id in m.by_id or c.id in m.by_id or bool(c.text and c.text in m.by_text)
+
+    best = _leaders({m: sum(shares(m, cell) for cell in cells) for m in masters})
+    if named := named_after(filename, best or masters):
         return named
     if len(best) != 1:
-        names = frozenset().union(*(Step(cell).binds for cell in cells))
-        best = _leaders({t: sum(bool(s.names & names) for s in t.slots) for t in best or templates})
+        names = frozenset().union(*(Step(cell).defines for cell in cells))
+        answers = {m: m.having("answer") for m in best or masters}
+        best = _leaders({m: sum(bool(s.names & names) for s in answers[m]) for m in answers})
     return best[0] if len(best) == 1 else None
 
 
-def _leaders(scores: dict[Template, int]) -> list[Template]:
+def _leaders(scores: dict[Master, int]) -> list[Master]:
     top = max(scores.values(), default=0)
-    return [template for template, score in scores.items() if score == top > 0]
+    return [master for master, score in scores.items() if score == top > 0]
 
 
-def line_up(cells: Sequence[Cell], template: Template) -> tuple[list[Step], list[str]]:
-    """The student's cells in their order, with each missing cell restored and each test once."""
-    steps = _identify(cells, template)
-    copies = Counter(step.slot for step in steps if step.slot and step.slot.grade_id)
-    notes = [
-        f"The cell {slot.grade_id} is there {n} times; the notebook was run from top to bottom."
-        for slot, n in copies.items()
-        if n > 1
-    ]
-    steps = [part for step in steps for part in _set_edits_apart(step)]
-    restored = _restore(steps, template)
-    if any(slot.released.kind == "code" and slot.role != "answer" for slot in restored):
-        notes.append("Cells that were missing or out of place came from the course's notebook.")
-    if any(
-        s.is_own_work and s.cell.kind == "code" and code.INSTALL.search(s.cell.source)
-        for s in steps
-    ):
-        notes.append("A line that installs packages (such as %pip install) was not run.")
-    return steps, notes
+def align(cells: Sequence[Cell], master: Master) -> list[Step]:
+    """The student's cells in their order, with each missing cell of the master restored."""
+    steps = [part for step in _identify(cells, master) for part in _set_edits_apart(step, master)]
+    after = 0  # just past the last copy of the slot before this one
+    for slot in master.slots:
+        if places := [i for i, step in enumerate(steps) if step.slot is slot]:
+            after = places[-1] + 1
+            continue
+        while slot.role == "test" and after < len(steps) and steps[after].slot is None:
+            after += 1  # an added cell may be the answer
+        steps.insert(after, Step(slot.released, slot, restored=True))
+        after += 1
+    return steps
 
 
-def _identify(cells: Sequence[Cell], template: Template) -> list[Step]:
-    slots = [template.by_id.get(cell.grade_id) or template.by_id.get(cell.id) for cell in cells]
+def _identify(cells: Sequence[Cell], master: Master) -> list[Step]:
+    slots = [master.by_id.get(cell.grade_id) or master.by_id.get(cell.id) for cell in cells]
     for i, cell in enumerate(cells):
-        if slots[i] is None:
-            # Stubs of written answers can be alike, so those are told apart by their place.
-            alike = template.by_text.get(code.normalised(cell.source), [])
-            unused = [slot for slot in alike if slot not in slots]
-            if not alike or alike[0].role != "written":
-                slots[i] = next(iter(unused + alike), None)
-    for slot in template.slots:
-        if slot.names and slot not in slots:
-            for i, cell in enumerate(cells):
-                if slots[i] is None and slot.names & Step(cell).binds:
-                    slots[i] = slot
-    steps = [Step(cell, slot) for cell, slot in zip(cells, slots, strict=True)]
-    return [
-        step
-        for step in steps
-        if step.slot or code.normalised(step.cell.source) not in template.by_text
-    ]
+        alike = master.by_text.get(cell.text, [])
+        # Stubs of written answers can be alike, so those are told apart by their place.
+        if slots[i] is None and alike and alike[0].role != "written":
+            slots[i] = next((slot for slot in alike if slot not in slots), alike[0])
+    for slot in master.having("answer"):
+        if slot not in slots:
+            found = [i for i, c in enumerate(cells) if not slots[i] and slot.names & c.defines]
+            for i in [i for i in found if cells[i].kind == "code"] or found:
+                slots[i] = slot
+    pairs = zip(cells, slots, strict=True)
+    return [Step(cell, slot) for cell, slot in pairs if slot or cell.text not in master.by_text]
 
 
-def _set_edits_apart(step: Step) -> list[Step]:
-    """Whatever a student typed into a test cell runs as a cell of their own, before the test."""
-    slot = step.slot
+def _set_edits_apart(step: Step, master: Master) -> list[Step]:
+    """Whatever a student typed into a test or the setup is a cell of their own, beside it."""
+    slot, cell = step.slot, step.cell
     if slot is None:
         return [step]
-    if code.normalised(step.cell.source) == slot.earlier_text and not step.cell.attachments:
-        step = replace(step, cell=replace(slot.released, kind=step.cell.kind))
-    is_setup = "setup" in slot.node.metadata.get("tags", [])
-    if is_setup and step.is_own_work:  # whatever became of the imports, they still run
-        return [Step(slot.released, slot), Step(step.cell)]
-    if step.role in ("test", "task") and step.is_own_work:
-        return [Step(step.cell), Step(slot.released, slot)]
-    if step.role == "given" and slot.released.kind == "code" != step.cell.kind:
-        return [Step(step.cell)]  # turning a cell into text deletes its code
-    if step.role in ("answer", "test") and not step.is_own_work:
-        return [replace(step, cell=slot.released)]
-    return [step]
-
-
-def _restore(steps: list[Step], template: Template) -> list[Slot]:
-    restored = []
-    first, after = -1, 0  # the first copy of the slot before this one, and just past its last
-    for slot in template.slots:
-        places = [i for i, step in enumerate(steps) if step.slot is slot]
-        if slot.role == "test":
-            # A test runs once: where its last copy stands, unless that is above its answer.
-            keep = places[-1:] if places and places[-1] > first else []
-            for i in reversed(places[: len(places) - len(keep)]):
-                del steps[i]
-                after -= i < after
-            places = [i for i, step in enumerate(steps) if step.slot is slot]
-            while not places and after < len(steps) and steps[after].slot is None:
-                after += 1
-        if not places:
-            steps.insert(after, Step(slot.released, slot, restored=True))
-            restored.append(slot)
-            places = [after]
-        first, after = places[0], places[-1] + 1
-    return restored
+    is_original = slot.role == "given" and cell.text == master.original_texts.get(slot.released.id)
+    if is_original and step.is_own_work and not cell.attachments:
+        step = replace(step, cell=replace(cell, source=slot.released.source))
+    restored = Step(slot.released, slot, restored=True)
+    if not step.is_own_work:
+        return [step if cell.kind == slot.released.kind or slot.role == "written" else restored]
+    if "setup" in slot.tags or (slot.role == "given" and slot.released.kind == "code" != cell.kind):
+        return [restored, Step(cell)]
+    return [Step(cell), Step(slot.released, slot)] if slot.role in ("test", "task") else [step]
 
 
 def written_answer(steps: Sequence[Step], slot: Slot) -> list[Step]:
     """What the student wrote in a written answer's cell, or next to it, or into its question."""
     places = [i for i, step in enumerate(steps) if step.slot is slot]
-    own = [steps[i] for i in places if steps[i].is_own_work]
-    nearby = []
+    own = {steps[i] for i in places if steps[i].is_own_work}
+    nearby = set()
     for side in (reversed(steps[: places[0]]), steps[places[-1] + 1 :]):
         for step in side:
             is_answer = step.role in ("added", "given") and step.is_own_work
             if is_answer and (step.cell.kind == "markdown" or (not own and not step.slot)):
-                nearby.append(step)
+                nearby.add(step)
             if step.slot and not step.restored:
                 break
     return [step for step in steps if step in own or step in nearby]
 
 
-def code_answer(steps: Sequence[Step], test: Slot, template: Template) -> list[Step]:
+def written_text(steps: Sequence[Step], kind: str = "markdown") -> str:
+    return "\n\n".join(
+        f"```python\n{s.cell.source}\n```" if s.cell.kind == "code" != kind else s.cell.source
+        for s in steps
+    )
+
+
+def code_answer(steps: Sequence[Step], test: Slot, master: Master) -> list[Step]:
     """The student's own cells that a test is about."""
-    earlier = template.slots[: template.slots.index(test)]
+    earlier = master.slots[: master.slots.index(test)]
     answer = next((slot for slot in reversed(earlier) if slot.role == "answer"), None)
-    names = {check.expression for check in test.checks} or (answer.names if answer else set())
-    return [
-        step
-        for step in steps
-        if step.is_own_work and ((answer and step.slot is answer) or step.binds & names)
-    ]
+    own = [step for step in steps if step.is_own_work]
+    names = {check.expression for check in test.checks} or set(answer.names if answer else ())
+    ids = {check.exercise.id for check in test.checks}
+    names |= {name for step in own for id_, name in checked_names(step.cell.source) if id_ in ids}
+    return [step for step in own if (answer and step.slot is answer) or step.defines & names]
+
+
+def has_answers(cells: Sequence[Cell], master: Master) -> bool:
+    """Whether anything here could earn a mark. An install, a comment or a scratch cell cannot."""
+    steps = align(cells, master)
+    names = frozenset().union(*(slot.names for slot in master.having("answer")))
+
+    def substance(cell: Cell) -> list[str]:
+        lines = (line.strip() for line in cell.text.split("\n"))
+        return [
+            line
+            for line in lines
+            if not line.startswith(NO_ANSWER) or names & Cell("code", line).defines
+        ]
+
+    code = [step for test in master.having("test") for step in code_answer(steps, test, master)]
+    text = [step for slot in master.having("written") for step in written_answer(steps, slot)]
+    return any(step.cell.kind == "markdown" for step in text) or any(
+        substance(step.cell) not in ([], step.slot and substance(step.slot.released))
+        for step in code
+    )

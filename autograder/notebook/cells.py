@@ -1,16 +1,27 @@
-"""Reads the cells of a notebook, however it was saved."""
+"""Reads the cells of a notebook, however it was saved.
+
+This runs outside the sandbox, so each step takes time in proportion to the file, and has a limit.
+"""
 
 import json
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from autograder.errors import PosencError
-from autograder.sandbox.wire import valid_text
+from autograder.text import MAX_JSON_VALUES, TooManyValues, load_json, valid_text
 
 MAX_NOTEBOOK_MB = 50
 MAX_CELLS = 2000
+MAX_LINES = 100_000
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "a web page"}
+DEFINITION = re.compile(
+    r"^(?:[ \t]*+def ++|from [\w.]++ import (?:\w++ as )?+|(?=\w++ *+(?::[^=\n]*+)?=(?!=)))"
+    r"(\w{1,80})",
+    re.MULTILINE,
+)
 
 
 class Unreadable(PosencError):
@@ -25,9 +36,43 @@ class Cell:
     grade_id: str = ""
     outputs: list[Any] = field(default_factory=list, repr=False)
     attachments: dict[str, Any] = field(default_factory=dict, repr=False)
+    execution_count: int = 0
+
+    @cached_property
+    def text(self) -> str:
+        """The source without the blank lines and trailing spaces that editors add and drop."""
+        return "\n".join(filter(None, (line.rstrip() for line in self.source.split("\n"))))
+
+    @cached_property
+    def defines(self) -> frozenset[str]:
+        """The names that it seems to define. Only the worker parses a student's code."""
+        return frozenset(DEFINITION.findall(self.source))
 
 
 def read_cells(path: Path) -> list[Cell]:
+    text = _read_text(path)
+    try:
+        cells = _get(load_json(text), "cells", list)
+    except TooManyValues:
+        raise Unreadable(
+            f"has more than the limit of {MAX_JSON_VALUES:,} lines and values. "
+            "Clear its outputs, and save it again"
+        ) from None
+    except (ValueError, RecursionError) as error:
+        if "\n<<<<<<< " in f"\n{text}":
+            raise Unreadable("holds an unresolved Git merge conflict (see `<<<<<<<`)") from None
+        raise Unreadable(f"is damaged or cut short: its JSON is not valid ({error})") from None
+    if not cells:
+        raise Unreadable("is JSON, but not a notebook with cells")
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"has more than the limit of {MAX_CELLS} cells")
+    cells = [to_cell(cell) for cell in cells]
+    if sum(cell.source.count("\n") for cell in cells) > MAX_LINES:
+        raise Unreadable(f"has more than the limit of {MAX_LINES:,} lines in its cells")
+    return cells
+
+
+def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_NOTEBOOK_MB * 10**6:
             raise Unreadable(f"is larger than the limit of {MAX_NOTEBOOK_MB} MB")
@@ -37,23 +82,14 @@ def read_cells(path: Path) -> list[Cell]:
     text = data.decode(json.detect_encoding(data), "replace").strip("\ufeff\x00\x1a \t\r\n")
     if not text:
         raise Unreadable("is empty")
-    if not text.startswith(("{", "[")):
+    if not text.startswith(("{", "[", "<<<<<<< ")):
         kinds = (kind for start, kind in OTHER_FORMATS.items() if data.lstrip().startswith(start))
         raise Unreadable(f"is {next(kinds, 'some other kind of file')}, not a notebook")
-    try:
-        notebook = json.loads(text, strict=False)
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(f"is damaged or cut short: its JSON is not valid ({error})") from None
-    cells = _get(notebook, "cells", list)
-    if not cells:
-        raise Unreadable("is JSON, but not a notebook with cells")
-    if len(cells) > MAX_CELLS:
-        raise Unreadable(f"has more than the limit of {MAX_CELLS} cells")
-    return [to_cell(cell) for cell in cells]
+    return text
 
 
 def to_cell(cell: Any) -> Cell:
-    nbgrader = _get(_get(cell, "metadata", dict), "nbgrader", dict)
+    metadata = _get(cell, "metadata", dict)
     source = joined(_get(cell, "source", list) or _get(cell, "source", str))
     kind = _get(cell, "cell_type", str)
     if kind not in ("code", "markdown", "raw"):  # a guess could silently cost the student marks
@@ -61,10 +97,11 @@ def to_cell(cell: Any) -> Cell:
     return Cell(
         kind="code" if kind == "code" else "markdown",
         source=source.replace("\r\n", "\n").replace("\r", "\n"),
-        id=_get(cell, "id", str) or _get(_get(cell, "metadata", dict), "id", str),  # as in Colab
-        grade_id=_get(nbgrader, "grade_id", str),
+        id=_get(cell, "id", str) or _get(metadata, "id", str),  # as in Colab
+        grade_id=_get(_get(metadata, "nbgrader", dict), "grade_id", str),
         outputs=_get(cell, "outputs", list),
         attachments=_get(cell, "attachments", dict),
+        execution_count=_get(cell, "execution_count", int),
     )
 
 

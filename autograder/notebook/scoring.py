@@ -1,220 +1,162 @@
-"""Runs a submission's cells in order, and judges each test where it stands."""
+"""Scores one saved notebook. `posenc check` and `posenc grade` both come here."""
 
-import re
-import time
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from autograder.checks.judge import Seed, assess, cases_for, concealed
-from autograder.checks.outcome import Raised
-from autograder.checks.verdict import Verdict, failed
-from autograder.exercises import find_exercise
-from autograder.sandbox.limits import NOTEBOOK_FACTOR, SLOW_CELL_FACTOR
-from autograder.sandbox.process import LimitReached, Setting
-from autograder.sandbox.session import CellRun, Session
+from autograder.checks.judge import Seed
+from autograder.checks.verdict import Status, Verdict, failed
+from autograder.sandbox.process import Setting
+from autograder.sandbox.wire import CellRun
 
-from . import code
-from .aligning import Step, code_answer, line_up
+from .aligning import Step, align, code_answer, written_answer, written_text
 from .cells import Cell
-from .master import Check, Slot, Template
+from .check_cells import saved_cards
+from .master import Master, Slot
+from .notes import Note
+from .passes import Passes
+from .tries import NOT_ATTEMPTED, Tries, Try
 
-NOT_ATTEMPTED = Verdict("not_attempted", "No answer was given.")
+MAX_ANSWER_CHARACTERS = 20_000
+MAX_LINES_NOTED = 5
+EXPECTED_ERRORS = ("CheckFailed", "NotImplementedError")
+ONLY_ON_COLAB = "google"
 
 
 @dataclass(frozen=True)
-class Result:
-    verdict: Verdict
-    points: float = 0
-    limit: str | None = None
-    errors: Sequence[Raised] = ()
+class Score:
+    """The result of one graded cell."""
+
+    id: str
+    title: str
+    status: Status | Literal["written"]
+    points: float | None  # None for an answer that a person marks
+    answer: str = ""
+    advice: str = ""
+    mistake: str | None = None
+    evidence: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        assert self.status != "written"
+        return Verdict(self.status, self.advice, self.mistake, self.evidence)
 
 
-@dataclass
-class Marked:
+@dataclass(frozen=True)
+class Scorecard:
+    master: Master
+    scores: dict[Slot, Score]
+    notes: list[Note]
     steps: list[Step]
-    notes: list[str]
-    runs: dict[Step, CellRun] = field(default_factory=dict)
-    results: dict[Slot, Result] = field(default_factory=dict)
-
-    @property
-    def errors(self) -> list[Raised]:
-        in_cells = [run.error for run in self.runs.values() if run.error]
-        return in_cells + [error for result in self.results.values() for error in result.errors]
-
-    @property
-    def missing_modules(self) -> list[str]:
-        found = (re.match(r"No module named '(\w{1,60})", error.text) for error in self.errors)
-        return sorted({match[1] for match in found if match})[:10]
+    runs: dict[Step, CellRun]
+    missing_modules: list[str]  # if a test failed
+    is_in_doubt: bool  # a test failed, and a limit was reached that may have been the machine's
 
 
-def mark(
+def score_notebook(
     cells: Sequence[Cell],
-    template: Template,
+    master: Master,
     setting: Setting,
     *,
     seed: Seed = "hidden",
     files: Mapping[str, bytes] | None = None,
     skip: bool = True,
-) -> Marked:
-    """Run and judge one notebook. `files` are put beside it, and `seed` makes the hidden inputs."""
-    steps, notes = line_up(cells, template)
-    skipped = {s for s in steps if skip and s.slot and s.slot.skippable and not s.is_own_work}
-    if _reads_from(skipped, steps):
-        skipped = set()
-    marked = Marked(steps, notes)
-    with closing(Session(setting, files or {})) as session:
-        _Marker(marked, template, session, seed).run_all(skipped)
-    unbound = {name for error in marked.errors if (name := _unbound_name(error))}
-    if any(step.binds & unbound for step in skipped):
-        return mark(cells, template, setting, seed=seed, files=files, skip=False)
-    return marked
+) -> Scorecard:
+    """`files` are put beside the notebook, and `seed` makes the hidden inputs."""
+    steps, tries = align(cells, master), Tries(master, seed, setting, files or {})
+    titles = {title for title, status in saved_cards(cells) if status == "passed"}
+    shown_as_passed = {test for test in tries.tests if test.checks and test.title in titles}
+    passes = Passes(steps, master, tries, skips=skip)
+    with closing(tries.session):
+        passes.run(shown_as_passed)
+
+    final = {test: _with_cause(tries.best[test], test, passes) for test in tries.tests}
+    scores = {slot: _score(slot, final.get(slot), steps, master) for slot in master.graded}
+    notes = [*_notes_on_cells(steps), *_notes_on_runs(passes)]
+    for test in tries.open:
+        if limit := final[test].limit:
+            notes.append(Note("limit", f"The answer to {test.grade_id} {limit}."))
+        if test in shown_as_passed:
+            notes.append(_disagreement(test, final[test]))
+    any_failed = any(score.status == "failed" for score in scores.values())
+    errors = [*tries.errors, *(error for run in passes.runs.values() for error in run.errors)]
+    modules = {e.missing.partition(".")[0] for e in errors if "ModuleNotFoundError" in e.kinds}
+    missing = sorted(filter(str.isidentifier, modules - {ONLY_ON_COLAB}))[:10] if any_failed else []
+    in_doubt = bool(tries.open) and tries.session.is_in_doubt
+    return Scorecard(
+        master, scores, list(dict.fromkeys(notes)), steps, passes.runs, missing, in_doubt
+    )
 
 
-def _reads_from(skipped: set[Step], steps: Sequence[Step]) -> bool:
-    """Whether the student's code, or an instructor's assert, could tell that cells were skipped."""
-    bound = frozenset().union(*(step.binds for step in skipped))
-    sources = [s.cell.source for s in steps if s.is_own_work and s.cell.kind == "code"]
-    sources += [s.slot.source for s in steps if s.slot and s.slot.has_asserts]
-    suspects = (source for source in sources if bound & code.globals_of(source)[1])
-    return any(bound & code.borrowed_names(source) for source in suspects)
+def _with_cause(tried: Try, test: Slot, passes: Passes) -> Try:
+    """Put a failure down to the answer's cell, if that stopped early or was never touched."""
+    if tried.passed or tried.limit:
+        return tried
+    own = code_answer(passes.steps, test, passes.master)
+    if not own and tried.verdict.mistake == "unrepaired":
+        return replace(tried, verdict=NOT_ATTEMPTED)
+    run = passes.runs.get(own[-1], CellRun()) if own else CellRun()
+    if run.limit and not tried.verdict.mistake:
+        return replace(tried, verdict=failed(f"Your code {run.limit}."), limit=run.limit)
+    error = next((e for e in run.errors if e.kinds[0] not in EXPECTED_ERRORS), None)
+    if error and (not tried.found_answer or tried.lacks_a_name):
+        evidence = f"{error.line}\n{error}".strip()
+        return replace(
+            tried, verdict=failed("Your answer's cell stopped with an error.", None, evidence)
+        )
+    return tried
 
 
-def _unbound_name(error: Raised | None) -> str | None:
-    match = error and "NameError" in error.kinds and re.match(r"name '(\w+)'", error.text)
-    return match[1] if match else None
+def _score(slot: Slot, tried: Try | None, steps: Sequence[Step], master: Master) -> Score:
+    if tried:
+        code = "\n\n".join(step.cell.source for step in code_answer(steps, slot, master))
+        verdict = tried.verdict
+        details = (_shortened(code), verdict.advice, verdict.mistake, verdict.evidence)
+        return Score(slot.grade_id, slot.title, verdict.status, tried.points, *details)
+    if (answer := written_answer(steps, slot)) or slot.role == "task":
+        return Score(slot.grade_id, slot.title, "written", None, _shortened(written_text(answer)))
+    return Score(slot.grade_id, slot.title, "not_attempted", 0, advice=NOT_ATTEMPTED.advice)
 
 
-@dataclass
-class _Marker:
-    marked: Marked
-    template: Template
-    session: Session
-    seed: Seed
+def _shortened(text: str) -> str:
+    return text if len(text) <= MAX_ANSWER_CHARACTERS else text[:MAX_ANSWER_CHARACTERS] + "\n[cut]"
 
-    def run_all(self, skipped: set[Step]) -> None:
-        marked, limits = self.marked, self.session.limits
-        deadline = time.monotonic() + NOTEBOOK_FACTOR * limits.seconds
-        answered: set[str] = set()
-        seen: set[Slot | None] = {None}
-        for step in marked.steps:
-            if step.slot and step.role == "test":
-                marked.results[step.slot] = self._test(step.slot)
-            elif step.cell.kind != "code" or step in skipped:
-                continue
-            elif step.slot in seen and time.monotonic() > deadline:
-                self._note("The notebook took so long that some added cells were not run.")
-            elif step.is_own_work:
-                self._run(step)
-                answered |= step.binds
-            elif not (step.slot and step.slot.names & answered):  # a stub never undoes an answer
-                self._run(step)
-            seen.add(step.slot)
-        self._second_chance()
-        self._try_own_names()
-        for slot, result in marked.results.items():
-            marked.results[slot] = self._with_cause(slot, result)
-        if self.session.output_was_cut:
-            self._note(f"Printed output was cut at the limit of {limits.output_kb} KB.")
 
-    def _note(self, note: str) -> None:
-        if note not in self.marked.notes:
-            self.marked.notes.append(note)
+def _disagreement(test: Slot, tried: Try) -> Note:
+    cause = "Its code changed after its check, or needs something that the grader does not have."
+    if tried.was_hidden or tried.limit:
+        cause = f"It {tried.limit or 'passes the visible check, and fails on the hidden inputs'}."
+    shown = f"The saved notebook shows {test.grade_id} as passed, but it does not pass here."
+    return Note("disagreement", f"{shown} {cause}")
 
-    def _run(self, step: Step) -> None:
-        factor = SLOW_CELL_FACTOR if step.slot and step.slot.skippable else 1
-        seconds = factor * self.session.limits.seconds
-        run = self.marked.runs[step] = self.session.run(code.runnable(step.cell.source), seconds)
-        if run.limit:
-            self._note(f"A cell {run.limit}.")
 
-    def _second_chance(self) -> None:
-        """In a live notebook, a helper or an import works from below the cell that uses it."""
-        steps, runs, results = self.marked.steps, self.marked.runs, self.marked.results
-        if all(result.verdict.status == "passed" for result in results.values()):
-            return
-        defined = frozenset().union(*(step.binds for step in runs if step.is_own_work))
-        has_star = any("import *" in step.cell.source for step in runs)
-        for step, run in list(runs.items()):
-            name = _unbound_name(run.error)
-            if name and (name in defined or has_star) and not run.limit:
-                self._run(step)
-        for i, step in enumerate(steps):
-            slot = step.slot
-            if slot is None or slot not in results or results[slot].verdict.status == "passed":
-                continue
-            first = results[slot]
-            redefined = any(later in steps[i:] for later in code_answer(steps, slot, self.template))
-            lacked_name = any(map(_unbound_name, first.errors))
-            if lacked_name or (slot.checks and (redefined or (defined and not first.limit))):
-                second = self._test(slot)
-                if second.points > first.points or second.verdict.status == "passed":
-                    results[slot] = second
-                elif redefined and second.verdict.status == "failed":
-                    results[slot] = replace(second, points=first.points)
+def _notes_on_cells(steps: Sequence[Step]) -> Iterator[Note]:
+    copies = Counter(step.slot.grade_id for step in steps if step.slot and step.slot.grade_id)
+    for name in (name for name, count in copies.items() if count > 1):
+        ran = "the notebook was run from top to bottom"
+        yield Note("repaired", f"The cell {name} is there {copies[name]} times; {ran}.")
+    if any(step.restored and step.cell.kind == "code" and step.role != "answer" for step in steps):
+        yield Note(
+            "repaired", "Cells that were missing or changed came from the course's notebook."
+        )
 
-    def _try_own_names(self) -> None:
-        """`check("rope", my_rope)` passes in a live notebook, so it has to count here."""
-        own = "\n".join(step.cell.source for step in self.marked.runs if step.is_own_work)
-        names = dict(re.findall(r"""check\(\s*["']([\w-]+)["']\s*,\s*([^\W\d]\w*)\s*\)""", own))
-        for slot, result in self.marked.results.items():
-            checks = [
-                replace(c, expression=names.get(c.exercise, c.expression)) for c in slot.checks
-            ]
-            if checks != slot.checks and result.verdict.status != "passed":
-                second = self._test(replace(slot, checks=checks))
-                if second.verdict.status == "passed" or result.verdict is NOT_ATTEMPTED:
-                    self.marked.results[slot] = second
 
-    def _test(self, slot: Slot) -> Result:
-        verdict = Verdict("passed", "That is right.")
-        try:
-            for check in slot.checks:
-                verdict, errors = self._judge(check)
-                if verdict.status != "passed":
-                    return Result(verdict, errors=errors)
-        except LimitReached as limit:
-            return Result(failed(f"Your code {limit}."), limit=str(limit))
-        return self._run_asserts(slot) if slot.has_asserts else Result(verdict, slot.points)
-
-    def _judge(self, check: Check) -> tuple[Verdict, list[Raised]]:
-        exercise = find_exercise(check.exercise)
-        cases = cases_for(exercise, self.seed if check.hidden else 0)
-        outcomes = self.session.observe(check.expression, cases)
-        errors = [outcome.error for outcome in outcomes if outcome.error]
-        if errors and not outcomes[0].called:
-            return failed(f"`{check.expression}` is not defined when the notebook is run."), errors
-        with code.WARNINGS_LOCK:
-            verdict = assess(exercise, cases, outcomes)
-        if verdict.status == "not_attempted":
-            return NOT_ATTEMPTED, []
-        return concealed(verdict) if check.hidden else verdict, errors
-
-    def _run_asserts(self, slot: Slot) -> Result:
-        run = self.session.run(slot.source, self.session.limits.seconds)
-        if run.limit:
-            return Result(failed(f"Your code {run.limit}."), limit=run.limit)
-        if run.error:  # the line is left out, since it may be a hidden test
-            return Result(failed(f"The test raised {run.error}"), errors=[run.error])
-        if run.number is not None and 0 <= run.number < slot.points:
-            return Result(failed("Some of the tests passed, but not all."), run.number)
-        return Result(Verdict("passed", "That is right."), slot.points)
-
-    def _with_cause(self, slot: Slot, result: Result) -> Result:
-        """Put a failure down to the answer's cell, if that stopped early or was never touched."""
-        if result.limit:
-            self._note(f"The answer to {slot.grade_id} {result.limit}.")
-        if result.verdict.status == "passed" or result.limit:
-            return result
-        own = code_answer(self.marked.steps, slot, self.template)
-        if not own and slot.checks and result.verdict.mistake == "unrepaired":
-            return replace(result, verdict=NOT_ATTEMPTED)
-        run = self.marked.runs.get(own[-1], CellRun()) if own else CellRun()
-        unanswered = result.verdict is NOT_ATTEMPTED or any(map(_unbound_name, result.errors))
-        if run.limit and not result.verdict.mistake:
-            return replace(result, verdict=failed(f"Your code {run.limit}."), limit=run.limit)
-        if run.error and unanswered and run.error.kinds[:1] != ["NotImplementedError"]:
-            evidence = f"{run.error.line}\n{run.error}".strip()
-            verdict = failed("Your answer's cell stopped with an error.", evidence=evidence)
-            return replace(result, verdict=verdict)
-        return result
+def _notes_on_runs(passes: Passes) -> Iterator[Note]:
+    runs, limits = passes.runs, passes.tries.session.limits
+    for slot in (step.slot for step in runs if step.slot and step.is_answer_as_text):
+        yield Note("repaired", f"The cell {slot.grade_id} is Markdown, and was run as code.")
+    errors = [e for step, run in runs.items() if step.is_own_work for e in run.errors if e.line]
+    errors = [
+        error for error in errors if passes.forgives and error.kinds[0] not in EXPECTED_ERRORS
+    ]
+    for error in errors[:MAX_LINES_NOTED]:
+        yield Note("left-out", f"The grader carried on past {error.line} ({error}).")
+    yield from (Note("left-out", f"A cell {run.limit}.") for run in runs.values() if run.limit)
+    if any(run.installs for run in runs.values()):
+        yield Note("left-out", "A line that installs packages (such as %pip install) was not run.")
+    if any(run.was_cut for run in runs.values()):
+        yield Note("left-out", f"Printed output was cut at the limit of {limits.output_kb} KB.")
+    if passes.ran_out_of_time:
+        yield Note("left-out", "The notebook took so long that some added cells were not run.")

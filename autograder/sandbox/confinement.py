@@ -19,7 +19,10 @@ from autograder.errors import PosencError
 from .limits import MB, Limits
 
 PACKAGES = [Path(posenc_lib.__file__).parent, Path(__file__).parent.parent]
+CATALOGUE = PACKAGES[1] / "exercises"
+WITHOUT_ANSWERS = ("__init__.py", "bug_clinic.py", "bug_clinic_patient.py")
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
+FONT_CACHE = ".matplotlib"
 ADVICE = (
     "Install it with `sudo apt install bubblewrap` or `conda install -c conda-forge bubblewrap` "
     "(Linux only). Or pass --no-sandbox, which lets students' code read and change your files."
@@ -62,20 +65,23 @@ class Sandbox:
     @cached_property
     def _mounts(self) -> list[str]:
         # matplotlib brings its own fonts, and would index the system's afresh in every sandbox.
-        hidden = [*self.private, course.SOLUTIONS, Path("/usr/share/fonts")]
-        mounts = {path: ["--ro-bind", str(path.resolve()), str(path)] for path in _needed()}
-        covered = [
-            needed / path.relative_to(needed.resolve())
-            for needed in mounts
-            for path in hidden
-            if path.is_dir() and needed.resolve() in path.parents
-        ]
-        mounts |= {path: ["--tmpfs", str(path)] for path in covered}
-        # Sorted, so that a folder comes before what lies inside it.
-        arguments = [word for path in sorted(mounts) for word in mounts[path]]
-        for path in [Path("/"), Path("/dev"), *covered]:
-            arguments += ["--remount-ro", str(path)]
-        return arguments
+        private = [*self.private, *_model_answers(), Path("/usr/share/fonts")]
+        shown = _needed()
+        hidden = {
+            folder / path.relative_to(real)
+            for folder, real in zip(shown, map(Path.resolve, shown), strict=True)
+            for path in map(Path.resolve, filter(Path.is_dir, private))
+            if real in path.parents
+        } - shown
+        arguments, read_only = [], ["/", "/dev"]
+        for path in sorted(shown | hidden):  # a folder comes before what lies inside it
+            above = next((p for p in path.parents if p in shown or p in hidden), None)
+            if path in shown and above not in shown:
+                arguments += ["--ro-bind", str(path.resolve()), str(path)]
+            elif path in hidden and above in shown:
+                arguments += ["--tmpfs", str(path)]
+                read_only.append(str(path))
+        return arguments + [word for path in read_only for word in ("--remount-ro", path)]
 
 
 def worker_command() -> list[str]:
@@ -92,9 +98,19 @@ def worker_environment(home: str) -> dict[str, str]:
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "PIP_TARGET"), home),
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
         **dict.fromkeys(("HF_HUB_OFFLINE", "PIP_NO_INDEX"), "1"),
+        "MPLCONFIGDIR": os.path.join(home, FONT_CACHE),
         "MPLBACKEND": "agg",
         "NBGRADER_EXECUTION": "autograde",
     }
+
+
+@cache
+def font_cache() -> dict[str, bytes]:
+    """matplotlib's index of fonts, as files for a worker, which would otherwise build its own."""
+    import matplotlib.font_manager  # builds it, if this user has none yet
+
+    indexes = Path(matplotlib.get_cachedir()).glob("fontlist-*.json")
+    return {f"{FONT_CACHE}/{path.name}": path.read_bytes() for path in indexes}
 
 
 @cache
@@ -107,11 +123,24 @@ def _site_folders() -> list[Path]:
     return [*map(Path, [*user, *site.getsitepackages()]), Path(numpy.__file__).parent.parent]
 
 
-def _needed() -> list[Path]:
-    prefixes = [Path(sys.prefix), Path(sys.base_prefix), *(p.parent.parent for p in _links())]
-    parts = [prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
-    paths = {p for p in [*map(Path, SYSTEM), *parts, *_site_folders(), *PACKAGES] if p.exists()}
-    return sorted(path for path in paths if paths.isdisjoint(path.parents))
+def _prefixes() -> set[Path]:
+    return {Path(sys.prefix), Path(sys.base_prefix), *(p.parent.parent for p in _links())}
+
+
+def _needed() -> set[Path]:
+    parts = [
+        prefix / part for prefix in _prefixes() for part in ("bin", "lib", "lib64", "pyvenv.cfg")
+    ]
+    ours = [*PACKAGES, *(CATALOGUE / name for name in WITHOUT_ANSWERS)]
+    return {path for path in [*map(Path, SYSTEM), *parts, *_site_folders(), *ours] if path.exists()}
+
+
+def _model_answers() -> list[Path]:
+    """Those of this posenc, and of any other that is installed where the sandbox can see."""
+    prefixes = [*_prefixes(), Path("/usr"), Path("/usr/local")]
+    sites = [*_site_folders(), *(s for p in prefixes for s in p.glob("lib*/python*/*-packages"))]
+    copies = [site / name for site in sites for name in ("autograder/exercises", "posenc_course")]
+    return [CATALOGUE, course.HOME, *copies]
 
 
 def _links() -> Iterator[Path]:

@@ -2,16 +2,39 @@
 
 import json
 from base64 import b64decode, b64encode
-from dataclasses import fields
-from typing import IO, Any, get_args, get_origin
+from dataclasses import dataclass, field, fields, is_dataclass
+from types import UnionType
+from typing import IO, Any, Literal, Union, get_args, get_origin
 
 import numpy as np
 
 from autograder.checks.outcome import Outcome, Raised
 from autograder.checks.plain import Opaque
+from autograder.text import load_json, valid_text
 
-MAX_MESSAGE_BYTES = 32 * 2**20
-RECORDS = {kind.__name__: kind for kind in (Opaque, Outcome, Raised)}
+MAX_MESSAGE_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class CellRun:
+    printed: str = ""
+    was_cut: bool = False
+    errors: list[Raised] = field(default_factory=list)
+    number: float | None = None  # the cell's last value, if that is a number
+    installs: bool = False  # it has a line that installs packages, which was left out
+    limit: str | None = None  # completes "Your code …"
+
+
+@dataclass(frozen=True)
+class CheckCall:
+    """A cell has called `check` or `judge`, and waits for the verdict."""
+
+    exercise: str
+    seed: str
+    counts: bool  # `judge` only asks
+
+
+RECORDS = {kind.__name__: kind for kind in (Opaque, Outcome, Raised, CellRun, CheckCall)}
 
 
 def send(stream: IO[bytes], message: Any) -> None:
@@ -25,14 +48,9 @@ def receive(stream: IO[bytes]) -> Any:
     if not line:
         raise EOFError
     try:
-        return _decode(json.loads(line))
+        return _decode(load_json(line.decode()))
     except (TypeError, LookupError, RecursionError, AttributeError, ArithmeticError) as error:
         raise ValueError("malformed message") from error
-
-
-def valid_text(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no file or database will take."""
-    return text.encode("utf-8", "replace").decode()
 
 
 def _encode(value: Any) -> Any:
@@ -47,7 +65,7 @@ def _encode(value: Any) -> Any:
         return ["complex", value.real, value.imag]
     if isinstance(value, bytes):
         return ["bytes", b64encode(value).decode()]
-    if isinstance(value, Opaque | Outcome | Raised):
+    if type(value) in RECORDS.values():
         return [type(value).__name__, *(_encode(getattr(value, f.name)) for f in fields(value))]
     return ["..."] if value is ... else value
 
@@ -75,12 +93,20 @@ def _decode(data: Any) -> Any:
             return ...
         case [str(name), *items]:
             record = RECORDS[name](*map(_decode, items))
-            if all(_has_type(getattr(record, f.name), f.type) for f in fields(record)):
+            if has_type(record, type(record)) and (name != "Raised" or record.kinds):  # type: ignore
                 return record
     raise ValueError("malformed message")
 
 
-def _has_type(value: Any, kind: Any) -> bool:
-    if get_origin(kind) is list:
-        return isinstance(value, list) and all(isinstance(item, get_args(kind)) for item in value)
-    return kind is Any or isinstance(value, kind)
+def has_type(value: Any, kind: Any) -> bool:
+    """Whether data that was read fits its annotation, all the way down."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is list:
+        return isinstance(value, list) and all(has_type(item, *arguments) for item in value)
+    if origin in (Union, UnionType):
+        return any(has_type(value, option) for option in arguments)
+    if origin is Literal:
+        return value in arguments
+    if is_dataclass(kind) and isinstance(value, kind):  # type: ignore
+        return all(has_type(getattr(value, f.name), f.type) for f in fields(kind))
+    return kind is Any or isinstance(value, (int, float) if kind is float else kind)

@@ -11,7 +11,8 @@ from autograder.checks.cards import COLORS, SIGNS
 from autograder.checks.verdict import HEADLINES
 from autograder.exercises import NOTEBOOKS, exercises_of
 from autograder.files import write_whole
-from autograder.notebook.cells import Cell, Unreadable, joined, read_cells
+from autograder.notebook.cells import Unreadable, read_cells
+from autograder.notebook.check_cells import saved_cards
 
 
 @dataclass(frozen=True)
@@ -59,22 +60,8 @@ def _statuses(path: Path) -> dict[str, str] | str:
         cells = read_cells(path)
     except Unreadable as cause:
         return f"this file {cause}" if path.exists() else "not in this folder"
-    statuses = {}
-    for exercise in exercises_of(path.stem):
-        checks = [cell for cell in cells if f'check("{exercise.id}"' in cell.source]
-        shown = (status for cell in reversed(checks) if (status := _shown_status(cell)))
-        statuses[exercise.id] = next(shown, "not_attempted")
-    return statuses
-
-
-def _shown_status(cell: Cell) -> str | None:
-    for output in cell.outputs:
-        data = output.get("data") if isinstance(output, dict) else None
-        text = joined(data.get("text/plain")) if isinstance(data, dict) else ""
-        for status, headline in HEADLINES.items():
-            if text.startswith(f"{SIGNS[status]} {headline}"):
-                return status
-    return None
+    shown = dict(saved_cards(cells))
+    return {e.id: shown.get(e.title, "not_attempted") for e in exercises_of(path.stem)}
 
 
 def _count(found: dict[str, str] | str) -> str:

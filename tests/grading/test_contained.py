@@ -3,6 +3,7 @@
 import socket
 import sqlite3
 from contextlib import closing
+from textwrap import indent
 
 import psutil
 import pytest
@@ -19,7 +20,8 @@ pytestmark = pytest.mark.sandbox
 
 def attempt(statement):
     """A notebook whose RoPE is right only if the statement works."""
-    return with_rope(f"import os, socket, sqlite3\n{statement}\n{RIGHT_ROPE}")
+    body = indent(f"{statement}\n{RIGHT_ROPE}", "    ")
+    return with_rope(f"import os, socket, sqlite3\nif True:\n{body}")
 
 
 def test_students_reach_neither_the_course_nor_the_network_nor_each_other(
@@ -124,13 +126,13 @@ def test_without_bubblewrap_grading_stops_with_instructions(course, monkeypatch,
 
 def test_the_bare_worker_needs_no_posix_calls(monkeypatch):
     """As on Windows: no resource module, interval timer or process groups."""
-    from autograder.sandbox import process
+    from autograder.sandbox import meter, process
 
     command = confinement.worker_command()
     hide = "import sys, signal; sys.modules['resource'] = None; del signal.setitimer; "
     command[command.index("-c") + 1] = hide + command[command.index("-c") + 1]
     monkeypatch.setattr(process, "worker_command", lambda: command)
-    monkeypatch.setattr(process, "LISTS_CHILDREN", False)
+    monkeypatch.setattr(meter, "LISTS_CHILDREN", False)
     monkeypatch.delattr(process.os, "killpg", raising=False)
     for statements, named in [
         ("while True: pass", "time limit"),

@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.exercises import NOTEBOOKS, exercises_of
-from autograder.notebook.aligning import line_up, recognise, written_answer
+from autograder.notebook.aligning import align, recognise, written_answer
 from autograder.notebook.cells import Unreadable, read_cells, to_cell
-from autograder.notebook.code import borrowed_names, globals_of
 from benchmarks.synthetic import answered, cell_of, mixed, solved, untouched
 
 from .tools import (
@@ -21,11 +20,12 @@ from .tools import (
     ROPE,
     WRITTEN,
     index_of,
+    master,
     new_cell,
+    notes,
     points,
     rope_that,
     run,
-    template,
     verdict,
     with_rope,
 )
@@ -49,7 +49,7 @@ def test_of_a_duplicated_answer_the_lower_copy_counts(first, second, expected):
     notebook["cells"].insert(index_of(notebook, "rope"), twin)
     marked = run(notebook)
     assert points(marked) == {**POINTS, "rope": expected}
-    assert "rope-answer is there 2 times" in marked.notes[0]
+    assert "rope-answer is there 2 times" in notes(marked)
 
 
 @pytest.mark.parametrize("keep_ids", [True, False])
@@ -174,14 +174,14 @@ def test_50_mb_of_output_is_cut():
     marked = run(with_rope(f"print('x' * 50_000_000)\n{RIGHT_ROPE}"))
     assert points(marked) == POINTS
     assert sum(len(cell.printed) for cell in marked.runs.values()) == 64 * 1024
-    assert marked.notes == ["Printed output was cut at the limit of 64 KB."]
+    assert notes(marked) == "Printed output was cut at the limit of 64 KB."
 
 
 @pytest.mark.parametrize("command", ["%pip", "!pip", "pip", "!python -m pip", "%conda", "!uv pip"])
 def test_installs_are_not_run(command, tmp_path):
     marked = run(with_rope(f"{command} install --help > {tmp_path / 'ran'}\n{RIGHT_ROPE}"))
     assert points(marked) == POINTS
-    assert "was not run" in marked.notes[0]
+    assert "was not run" in notes(marked)
     assert not (tmp_path / "ran").exists()
 
 
@@ -221,28 +221,7 @@ def test_every_notebook_scores_in_full_without_its_skippable_cells(name):
     marked = run(solved(name), name)
     assert points(marked) == {exercise.id: exercise.points for exercise in exercises_of(name)}
     assert not any(step.slot.skippable for step in marked.runs)
-    from_skipped = set()
-    for slot in (slot for slot in template(name).slots if slot.released.kind == "code"):
-        bound, read = globals_of(slot.source)
-        assert slot.skippable or not (read - bound) & from_skipped, slot.source
-        from_skipped = from_skipped | bound if slot.skippable else from_skipped - bound
-
-
-@pytest.mark.parametrize(
-    ("source", "borrowed"),
-    [
-        ("x = 1\nprint(x)", {"print"}),
-        ("x = x + 1", {"x"}),
-        ("x = 1\ndef f(y):\n    return x + y", {"x"}),
-        ("if a:\n    x = 1\nx", {"a", "x"}),
-        ("for ax in axes:\n    ax.plot()", {"axes"}),
-        ("for x in x:\n    pass", {"x"}),
-        ("%time f(x)\n%pip install y\nz", {"time", "f", "x", "z"}),
-        ("def f(x)\n    return x", set()),
-    ],
-)
-def test_which_names_keep_cells_from_being_skipped(source, borrowed):
-    assert borrowed_names(source) == borrowed
+    assert not [error for run in marked.runs.values() for error in run.errors]
 
 
 def test_skipping_changes_no_score():
@@ -284,9 +263,9 @@ def test_an_unreadable_file_says_why(content, cause, tmp_path):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_notebook_is_recognised_by_content_whatever_its_name(name):
     cells = [to_cell(cell) for cell in stripped(solved(name), keep_ids=False)["cells"]]
-    templates = [template(other) for other in NOTEBOOKS]
+    masters = [master(other) for other in NOTEBOOKS]
     for filename in ("x (1).ipynb", "22_03_no_position.ipynb"):
-        assert recognise(cells, filename, templates).name == name
+        assert recognise(cells, filename, masters).name == name
 
 
 @pytest.mark.parametrize("keep_ids", [True, False])
@@ -295,20 +274,20 @@ def test_a_written_answer_is_found(keep_ids, where):
     notebook = answered(untouched(ROPE), {WRITTEN: "Mine."} if where == "in place" else {})
     if where == "below":
         notebook["cells"].insert(index_of(notebook, WRITTEN) + 1, new_cell("Mine.", "markdown"))
-    steps, _ = line_up([to_cell(c) for c in stripped(notebook, keep_ids)["cells"]], template())
-    found = [step.cell.source for step in written_answer(steps, template().by_id[WRITTEN])]
+    steps = align([to_cell(c) for c in stripped(notebook, keep_ids)["cells"]], master())
+    found = [step.cell.source for step in written_answer(steps, master().by_id[WRITTEN])]
     assert found == ([] if where == "nowhere" else ["Mine."])
 
 
 @settings(max_examples=60)
 @given(st.data(), st.booleans())
-def test_any_rearrangement_keeps_every_answer_and_runs_each_test_once(data, keep_ids):
+def test_any_rearrangement_keeps_every_answer_and_every_test(data, keep_ids):
     original = solved(ROPE)["cells"]
     cells = copy.deepcopy(data.draw(st.lists(st.sampled_from(original), max_size=80)))
     cells = [to_cell(cell) for cell in stripped({"cells": cells}, keep_ids)["cells"]]
-    steps, _ = line_up(cells, template())
-    assert sorted(step.slot.grade_id for step in steps if step.role == "test") == sorted(POINTS)
-    assert {step.slot for step in steps} - {None} == set(template().slots)
+    steps = align(cells, master())
+    assert {step.slot.grade_id for step in steps if step.role == "test"} == set(POINTS)
+    assert {step.slot for step in steps} - {None} == set(master().slots)
     answers = [cell.source for cell in cells if "def rope(" in cell.source]
-    own = [step.cell.source for step in steps if step.is_own_work and "rope" in step.binds]
+    own = [step.cell.source for step in steps if "rope" in step.defines]
     assert own == answers

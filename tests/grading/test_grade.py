@@ -325,7 +325,7 @@ def test_a_bug_in_the_judge_leaves_that_notebook_without_a_mark(course, monkeypa
 
 
 def test_a_package_that_the_grader_lacks_is_pointed_out(course, capsys):
-    submit(course, "ada", ROPE, with_rope(f"import not_installed\n{RIGHT_ROPE}"))
+    submit(course, "ada", ROPE, rope_that("import not_installed"))
     grade(course)
     assert "imports not_installed, which the grader does not have" in capsys.readouterr().out
 

@@ -7,8 +7,8 @@ from nbgrader.api import Gradebook
 from autograder import course as material
 from autograder.cli import main
 from autograder.notebook.cells import to_cell
-from autograder.notebook.master import Template
-from autograder.notebook.scoring import mark
+from autograder.notebook.master import Master
+from autograder.notebook.scoring import score_notebook
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.process import Setting
 from benchmarks.synthetic import answered, cell_of, solved
@@ -50,21 +50,25 @@ def index_of(notebook, cell_id):
 
 
 @cache
-def template(name=ROPE):
-    return Template.read(material.SOLUTIONS / f"{name}.ipynb")
+def master(name=ROPE):
+    return Master.read(material.SOLUTIONS / f"{name}.ipynb")
 
 
 def run(notebook, name=ROPE, sandbox=None, skip=True, **limits):
     cells = [to_cell(cell) for cell in notebook["cells"]]
-    return mark(cells, template(name), Setting(Limits(**limits), sandbox), skip=skip)
+    return score_notebook(cells, master(name), Setting(Limits(**limits), sandbox), skip=skip)
 
 
-def points(marked):
-    return {slot.grade_id: result.points for slot, result in marked.results.items()}
+def points(card):
+    return {test.grade_id: card.scores[test].points for test in card.master.having("test")}
 
 
-def verdict(marked, grade_id="rope"):
-    return next(r.verdict for slot, r in marked.results.items() if slot.grade_id == grade_id)
+def notes(card, *kinds):
+    return " ".join(note.text for note in card.notes if note.kind in kinds or not kinds)
+
+
+def verdict(card, grade_id="rope"):
+    return card.scores[card.master.by_id[grade_id]].verdict
 
 
 def grade(course, *arguments):

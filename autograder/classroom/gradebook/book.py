@@ -1,27 +1,27 @@
 """Writes results into nbgrader's gradebook. Manual marks and comments are only ever read."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import compute_checksum, is_locked
 
 from autograder.classroom.folder import Course
-from autograder.classroom.grader import Graded
+from autograder.classroom.submissions.submitted import Submission
 from autograder.errors import PosencError
-from autograder.notebook.master import Template
+from autograder.notebook.master import Master
 
 from .records import Record
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entered:
     """The gradebook's view of one graded notebook."""
 
-    grades: dict[str, api.Grade]
-    comments: dict[str, str]
-    late_penalty: float
+    grades: dict[str, api.Grade] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+    late_penalty: float = 0
 
 
 class Book:
@@ -31,7 +31,7 @@ class Book:
         penalties = AssignLatePenalties(config=course.config)
         penalties.init_plugin()
         self.late_policy = penalties.plugin_inst
-        self.notebooks: dict[Template, api.Notebook] = {}
+        self.notebooks: dict[Master, api.Notebook] = {}
         self.names: dict[str, str] = {}
 
     def enrol(self, names: dict[str, str]) -> None:
@@ -47,27 +47,27 @@ class Book:
     def follow_source(self) -> None:
         """Take points and graded cells from source/, even after submissions have come in."""
         assignments = {assignment.name: assignment for assignment in self.gradebook.assignments}
-        for template, name in self.course.assignments.items():
+        for master, name in self.course.assignments.items():
             if name not in assignments:
                 assignments[name] = self.gradebook.add_assignment(name)
-            found = [n for n in assignments[name].notebooks if n.name == template.name]
+            found = [n for n in assignments[name].notebooks if n.name == master.name]
             if not found:
-                kernelspec = json.dumps(template.metadata.get("kernelspec", {}))
-                found = [api.Notebook(name=template.name, kernelspec=kernelspec)]
+                kernelspec = json.dumps(master.metadata.get("kernelspec", {}))
+                found = [api.Notebook(name=master.name, kernelspec=kernelspec)]
                 assignments[name].notebooks.append(found[0])
-            self.notebooks[template] = found[0]
-            self._follow(template, found[0])
+            self.notebooks[master] = found[0]
+            self._follow(master, found[0])
         self.db.commit()
 
-    def _follow(self, template: Template, notebook: api.Notebook) -> None:
+    def _follow(self, master: Master, notebook: api.Notebook) -> None:
         graded = {cell.name: cell for cell in [*notebook.grade_cells, *notebook.task_cells]}
         answers = {cell.name for cell in notebook.solution_cells}
         sources = {cell.name for cell in notebook.source_cells}
-        for slot in (slot for slot in template.slots if slot.grade_id):
+        for slot in (slot for slot in master.slots if slot.grade_id):
             name, kind = slot.grade_id, slot.released.kind
             if slot.role in ("answer", "written") and name not in answers:
                 self.db.add(api.SolutionCell(name=name, notebook=notebook))
-            if slot in template.graded:
+            if slot in master.graded:
                 if name not in graded:
                     cell_class = api.TaskCell if slot.role == "task" else api.GradeCell
                     graded[name] = cell_class(name=name, cell_type=kind, notebook=notebook)
@@ -83,17 +83,15 @@ class Book:
         for removed in graded.values():
             if any(grade.manual_score or grade.extra_credit for grade in removed.grades):
                 raise PosencError(
-                    f"The cell {removed.name} is gone from {template.path}, but has marks that "
+                    f"The cell {removed.name} is gone from {master.path}, but has marks that "
                     "were given by hand. Put it back, or clear those marks in Formgrader."
                 )
             removed.max_score = 0
             for grade in removed.grades:
                 grade.auto_score, grade.needs_manual_grade = 0, False
 
-    def enter(self, graded: Graded, earlier: Record | None) -> Entry:
-        submission = graded.submission
-        assert submission.path
-        notebook = self.notebooks[submission.template]
+    def enter(self, submission: Submission, record: Record, earlier: Record | None) -> Entered:
+        notebook = self.notebooks[submission.master]
         handed_in = self._submitted(notebook, submission.place.student)
         handed_in.assignment.timestamp = submission.timestamp or handed_in.assignment.timestamp
         cells = [*notebook.grade_cells, *notebook.task_cells]
@@ -101,8 +99,8 @@ class Book:
         comments = self._rows(
             api.Comment, [*notebook.solution_cells, *notebook.task_cells], handed_in
         )
-        answered_before = {item.id: item.answer for item in earlier.items} if earlier else {}
-        for item in graded.record.items:
+        answered_before = {item.id: item.answer for item in earlier.scores} if earlier else {}
+        for item in record.scores:
             grade = grades[item.id]
             changed = answered_before.get(item.id, item.answer) != item.answer
             if grade.manual_score is None:
@@ -114,7 +112,7 @@ class Book:
                 comment.auto_comment = "No response." if item.status == "not_attempted" else None
         handed_in.late_submission_penalty = self._penalty(handed_in, grades)
         said = {name: row.manual_comment for name, row in comments.items() if row.manual_comment}
-        return Entry(grades, said, handed_in.late_submission_penalty or 0)
+        return Entered(grades, said, handed_in.late_submission_penalty or 0)
 
     def _submitted(self, notebook: api.Notebook, student: str) -> api.SubmittedNotebook:
         keys = {"assignment_id": notebook.assignment_id, "student_id": student}

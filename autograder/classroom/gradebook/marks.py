@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,9 +11,11 @@ from sqlalchemy import case, func
 
 from autograder.classroom.folder import Course
 from autograder.classroom.reports.pages import points
+from autograder.notebook.notes import Note
 
 from .book import full_name
-from .records import Place
+from .database import open_gradebook
+from .records import Place, Standing
 
 
 @dataclass(frozen=True)
@@ -21,18 +23,21 @@ class Mark:
     student: str
     assignment: str
     notebook: str
-    status: str  # "graded", "unreadable" or "missing"
+    status: Standing
     score: float | None
     max_score: float
     awaiting: int = 0  # written answers without a mark
-    notes: list[str] = field(default_factory=list)
-    alerts: list[str] = field(default_factory=list)  # the notes that need the instructor's eye
+    notes: list[Note] = field(default_factory=list)
     full_name: str = ""
+
+    @property
+    def alerts(self) -> list[Note]:
+        return [note for note in self.notes if note.is_alert]
 
 
 def read_marks(course: Path) -> list[Mark]:
     opened = Course.open(course)
-    with opened.gradebook() as gradebook:
+    with open_gradebook(opened) as gradebook:
         return marks_in(opened, gradebook)
 
 
@@ -48,27 +53,30 @@ def marks_in(course: Course, gradebook: api.Gradebook) -> list[Mark]:
         name = full_name(student)
         for assignment, notebook, key, maximum in notebooks:
             record = Place(course, student.id, assignment, notebook).record()
-            notes, alerts = (record.all_notes, list(record.alerts)) if record else ([], [])
-            status, score, awaiting = "missing", None, 0
-            if record and record.status == "unreadable":
-                status, alerts = "unreadable", notes
+            notes = record.all_notes if record else []
+            status: Standing = "missing"
+            score, awaiting = None, 0
+            if record and record.status != "graded":
+                status = record.status
             elif (student.id, key) in totals:
                 total, penalty, awaiting, outdated = totals[student.id, key]
                 status, score = "graded", total - (penalty or 0)
-                alerts += [note for note in notes if note.startswith("Not used:")]
-                if outdated:
-                    alerts.append(
-                        "An answer was graded again after its manual mark, which is kept."
-                    )
-                    notes.append(alerts[-1])
-                if penalty:
-                    notes.append(f"A late penalty of {points(penalty)} is taken off.")
-                if awaiting:
-                    waiting = "answer awaits" if awaiting == 1 else "answers await"
-                    notes.append(f"{awaiting} written {waiting} a mark.")
-            details = (status, score, maximum, awaiting, notes, alerts, name)
+                notes += _notes_on(penalty, awaiting, outdated)
+            details = (status, score, maximum, awaiting, notes, name)
             marks.append(Mark(student.id, assignment, notebook, *details))
     return marks
+
+
+def _notes_on(penalty: float | None, awaiting: int, outdated: int) -> Iterator[Note]:
+    if outdated:
+        yield Note(
+            "outdated-mark", "An answer was graded again after its manual mark, which is kept."
+        )
+    if penalty:
+        yield Note("penalty", f"A late penalty of {points(penalty)} is taken off.")
+    if awaiting:
+        waiting = "answer awaits" if awaiting == 1 else "answers await"
+        yield Note("awaiting", f"{awaiting} written {waiting} a mark.")
 
 
 def _totals(gradebook: api.Gradebook) -> dict[tuple[str, str], tuple[float, float, int, int]]:
@@ -100,7 +108,7 @@ def grades_csv(marks: Iterable[Mark]) -> str:
     for mark in marks:
         score = "" if mark.score is None else points(mark.score)
         student, notebook, notes = map(
-            _as_text, (mark.student, mark.notebook, " ".join(mark.notes))
+            _as_text, (mark.student, mark.notebook, " ".join(map(str, mark.notes)))
         )
         table.writerow([student, notebook, mark.status, score, points(mark.max_score), notes])
     return text.getvalue()

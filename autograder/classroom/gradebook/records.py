@@ -3,47 +3,39 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 from autograder.classroom.folder import Course
 from autograder.errors import PosencError
 from autograder.files import write_whole
+from autograder.notebook.notes import Note
+from autograder.notebook.scoring import Score
+from autograder.sandbox.wire import has_type
 
-FORMAT = 1
+from .migration import FORMAT, from_format_1
 
-
-@dataclass(frozen=True)
-class Item:
-    """The result of one graded cell."""
-
-    id: str
-    title: str
-    status: str  # a verdict's status, or "written" for an answer that a person marks
-    points: float | None
-    answer: str = ""
-    advice: str = ""
-    mistake: str | None = None
-    evidence: str = ""
+# "ungraded" is the grader's doing, and "unreadable" the file's. Neither has a score.
+Standing = Literal["graded", "unreadable", "ungraded", "missing"]
 
 
 @dataclass(frozen=True)
 class Record:
     """The result of one notebook."""
 
-    status: str  # "graded" or "unreadable"
-    fingerprint: str = ""  # of everything that the result depends on
-    notes: list[str] = field(default_factory=list)  # about the run
-    filing_notes: list[str] = field(default_factory=list)  # about which file was graded
-    alerts: list[str] = field(default_factory=list)  # the notes that need the instructor's eye
+    status: Standing
+    filing_notes: list[Note] = field(default_factory=list)  # about which file was graded
+    notes: list[Note] = field(default_factory=list)  # about the run
+    scores: list[Score] = field(default_factory=list)
+    fingerprint: str = ""  # of all that the result depends on; "" has it graded again
     missing_modules: list[str] = field(default_factory=list)
-    items: list[Item] = field(default_factory=list)
     shown: str = ""  # a digest of the notebook in autograded/, which stock nbgrader may replace
 
     @property
     def points(self) -> float:
-        return sum(item.points or 0 for item in self.items)
+        return sum(score.points or 0 for score in self.scores)
 
     @property
-    def all_notes(self) -> list[str]:
+    def all_notes(self) -> list[Note]:
         return self.filing_notes + self.notes
 
 
@@ -54,8 +46,12 @@ class Receipt:
     digest: str = ""
     attempt: list[int] = field(default_factory=list)
     layout: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     problem: str = ""  # why the upload could not be read
+
+
+Kept = TypeVar("Kept", Record, Receipt)
+FOLDERS = {Record: "results", Receipt: "receipts"}
 
 
 @dataclass(frozen=True)
@@ -70,27 +66,53 @@ class Place:
     def file(self, step: str, suffix: str = ".ipynb") -> Path:
         return self.course.folder(step, self.student, self.assignment) / (self.notebook + suffix)
 
-    def kept(self, kind: str, suffix: str = ".json") -> Path:
-        return self.course.state / kind / self.student / self.assignment / (self.notebook + suffix)
+    def kept(self, folder: str) -> Path:
+        return self.course.state / folder / self.student / self.assignment / f"{self.notebook}.json"
 
     def record(self) -> Record | None:
-        if (data := _read(self.kept("results"))) is None:
-            return None
-        return Record(**{**data, "items": [Item(**item) for item in data["items"]]})
+        return _read(self.kept("results"), Record)
 
     def receipt(self) -> Receipt:
-        return Receipt(**_read(self.kept("receipts")) or {})
+        return _read(self.kept("receipts"), Receipt) or Receipt()
 
-    def save(self, entry: Record | Receipt) -> None:
-        kind = "results" if isinstance(entry, Record) else "receipts"
-        write_whole(self.kept(kind), json.dumps({"format": FORMAT, **asdict(entry)}, indent=1))
+    def save(self, kept: Record | Receipt) -> None:
+        text = json.dumps({"format": FORMAT, **asdict(kept)}, indent=1)
+        write_whole(self.kept(FOLDERS[type(kept)]), text)
 
 
-def _read(path: Path) -> dict | None:
+class Damaged(PosencError):
+    """A file under .posenc/ does not hold what posenc wrote there."""
+
+
+def set_damaged_aside(course: Course) -> list[str]:
+    """Each is made again from the submission. Returns a warning for each."""
+    warnings = []
+    for kind, folder in FOLDERS.items():
+        for path in sorted((course.state / folder).glob("*/*/*.json")):
+            try:
+                _read(path, kind)  # type: ignore
+            except Damaged:
+                path.replace(path.with_suffix(".damaged"))
+                warnings.append(f"{path} was damaged, and is made again. Your marks are safe.")
+    return warnings
+
+
+def _read(path: Path, kind: type[Kept]) -> Kept | None:
     try:
-        data = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return None  # it is made again from the submission
-    if data.pop("format", FORMAT) > FORMAT:
-        raise PosencError(f"{path} was written by a newer posenc. Upgrade, and run this again.")
-    return data
+        data: Any = json.loads(path.read_bytes())
+        version = data.pop("format")
+        if version > FORMAT:
+            raise PosencError(f"{path} was written by a newer posenc. Upgrade, and run this again.")
+        data = from_format_1(data) if version == 1 else data
+        for key, part in (("notes", Note), ("filing_notes", Note), ("scores", Score)):
+            data |= {key: [part(**item) for item in data[key]]} if key in data else {}
+        if has_type(kept := kind(**data), kind):
+            return kept
+    except FileNotFoundError:
+        return None
+    except (ValueError, TypeError, LookupError, AttributeError):
+        pass
+    raise Damaged(
+        f"{path} is damaged: it does not hold what posenc wrote there. Run `posenc grade`, which "
+        "makes it again and keeps your marks."
+    )

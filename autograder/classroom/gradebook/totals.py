@@ -45,7 +45,7 @@ def totals(marks: list[Mark]) -> dict[str, Total]:
         student: Total(
             score=sum(mark.score or 0.0 for mark in own.values()),
             missing=[key[1] for key in notebooks if key not in own],
-            unreadable=[mark.notebook for mark in own.values() if mark.status == "unreadable"],
+            unreadable=[mark.notebook for mark in own.values() if mark.status != "graded"],
             awaiting=sum(mark.awaiting for mark in own.values()),
         )
         for student, own in handed_in.items()

@@ -149,7 +149,7 @@ def _why_no_mark(total: Total | None) -> str:
     if total is None:
         return "no graded notebook"
     if total.unreadable:
-        return f"{', '.join(total.unreadable)} could not be read, so the mark would be too low"
+        return f"{', '.join(total.unreadable)} could not be read or run, so a mark would be too low"
     return "excused or not assigned, although there is graded work"
 
 

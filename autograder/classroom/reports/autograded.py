@@ -2,24 +2,23 @@
 
 import json
 import re
-from collections.abc import Sequence
 from typing import Any
 
-from autograder.notebook.aligning import Step, written_answer
+from autograder.notebook.aligning import Step, written_answer, written_text
 from autograder.notebook.cells import joined
-from autograder.notebook.master import Template
-from autograder.notebook.scoring import Marked
+from autograder.notebook.scoring import Scorecard
 
 PICTURES = ("image/png", "image/jpeg", "image/gif")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 
 
-def autograded_notebook(marked: Marked, template: Template) -> str:
-    answers = {s: written_answer(marked.steps, s) for s in template.slots if s.role == "written"}
+def autograded_notebook(card: Scorecard) -> str:
+    master = card.master
+    answers = {s: written_answer(card.steps, s) for s in master.having("written")}
     moved = {step for steps in answers.values() for step in steps if not step.slot}
-    last_copy = {step.slot: step for step in marked.steps}
+    last_copy = {step.slot: step for step in card.steps}
     cells = []
-    for number, step in enumerate(step for step in marked.steps if step not in moved):
+    for number, step in enumerate(step for step in card.steps if step not in moved):
         slot = step.slot if last_copy[step.slot] is step else None
         parts = answers.get(slot) if slot else None
         source = written_text(parts, step.cell.kind) if parts else step.cell.source
@@ -30,7 +29,7 @@ def autograded_notebook(marked: Marked, template: Template) -> str:
             "source": source,
         }
         if cell["cell_type"] == "code":
-            cell |= {"execution_count": None, "outputs": _outputs(marked, step)}
+            cell |= {"execution_count": None, "outputs": _outputs(card, step)}
         elif parts or step.is_own_work:
             # Formgrader would run HTML in Markdown. After a space, a bracket opens no tag.
             cell["source"] = re.sub(r"<(?=[A-Za-z/!?])", "< ", source)
@@ -40,29 +39,21 @@ def autograded_notebook(marked: Marked, template: Template) -> str:
             }:
                 cell["attachments"] = pictures
         cells.append(cell)
-    notebook = {"cells": cells, "metadata": template.metadata, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {"cells": cells, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook) + "\n"
 
 
-def written_text(steps: Sequence[Step], kind: str = "markdown") -> str:
-    return "\n\n".join(
-        f"```python\n{s.cell.source}\n```" if s.cell.kind == "code" != kind else s.cell.source
-        for s in steps
-    )
-
-
-def _outputs(marked: Marked, step: Step) -> list[dict[str, Any]]:
+def _outputs(card: Scorecard, step: Step) -> list[dict[str, Any]]:
     if step.slot and step.role == "test":
-        verdict = marked.results[step.slot].verdict
+        verdict = card.scores[step.slot].verdict
         text = f"{verdict.headline}\n{verdict.message}"
         return [_printed(text) if verdict.status == "passed" else _error("CheckFailed", text)]
     outputs = []
-    if run := marked.runs.get(step):
-        outputs += [_printed(run.printed)] * bool(run.printed)
-        if run.limit or run.error:
-            outputs.append(
-                _error("Error", f"This cell {run.limit}." if run.limit else str(run.error))
-            )
+    if run := card.runs.get(step):
+        if run.printed:
+            outputs.append(_printed(run.printed))
+        errors = [f"This cell {run.limit}."] if run.limit else map(str, run.errors)
+        outputs += [_error("Error", text) for text in errors]
     if step.is_own_work:  # the worker draws nothing, so the student's saved figures are shown
         saved = (_picture(o.get("data")) for o in step.cell.outputs[:20] if isinstance(o, dict))
         outputs += [{"output_type": "display_data", "data": d, "metadata": {}} for d in saved if d]

@@ -9,7 +9,7 @@ from typing import Any
 from autograder.classroom.folder import Course
 from autograder.classroom.gradebook.marks import Mark
 from autograder.classroom.gradebook.records import Place
-from autograder.notebook.master import Template
+from autograder.notebook.master import Master
 
 from .pages import render
 
@@ -19,28 +19,28 @@ MISTAKES_SHOWN = 15
 
 @dataclass
 class Tally:
-    statuses: Counter[tuple[Template, str, str]] = field(default_factory=Counter)
-    mistakes: Counter[tuple[Template, str, str]] = field(default_factory=Counter)
-    advice: dict[tuple[Template, str, str], str] = field(default_factory=dict)
+    statuses: Counter[tuple[Master, str, str]] = field(default_factory=Counter)
+    mistakes: Counter[tuple[Master, str, str]] = field(default_factory=Counter)
+    advice: dict[tuple[Master, str, str], str] = field(default_factory=dict)
 
 
 def class_report(course: Course, marks: Sequence[Mark], warnings: list[str], confined: bool) -> str:
     tally, sections = Tally(), []
-    for template, assignment in course.assignments.items():
-        own = [m for m in marks if (m.assignment, m.notebook) == (assignment, template.name)]
+    for master, assignment in course.assignments.items():
+        own = [m for m in marks if (m.assignment, m.notebook) == (assignment, master.name)]
         if any(mark.status != "missing" for mark in own):
-            _count(course, template, own, tally)
-            sections.append(_section(template, own, tally))
+            _count(course, master, own, tally)
+            sections.append(_section(master, own, tally))
     mistakes = [
         {
             "students": n,
             "name": name,
-            "advice": tally.advice[template, grade_id, name],
-            "exercise": template.by_id[grade_id].title,
-            "notebook": template.title,
-            "heading": template.heading_above(template.by_id[grade_id]),
+            "advice": tally.advice[master, grade_id, name],
+            "exercise": master.by_id[grade_id].title,
+            "notebook": master.title,
+            "heading": master.heading_above(master.by_id[grade_id]),
         }
-        for (template, grade_id, name), n in tally.mistakes.most_common(MISTAKES_SHOWN)
+        for (master, grade_id, name), n in tally.mistakes.most_common(MISTAKES_SHOWN)
     ]
     return render(
         "report.html",
@@ -55,17 +55,17 @@ def class_report(course: Course, marks: Sequence[Mark], warnings: list[str], con
     )
 
 
-def _count(course: Course, template: Template, marks: Sequence[Mark], tally: Tally) -> None:
+def _count(course: Course, master: Master, marks: Sequence[Mark], tally: Tally) -> None:
     for mark in marks:
         record = Place(course, mark.student, mark.assignment, mark.notebook).record()
-        for item in record.items if record else []:
-            tally.statuses[template, item.id, item.status] += 1
-            if item.mistake and item.id in template.by_id:
-                tally.mistakes[template, item.id, item.mistake] += 1
-                tally.advice.setdefault((template, item.id, item.mistake), item.advice)
+        for item in record.scores if record else []:
+            tally.statuses[master, item.id, item.status] += 1
+            if item.mistake and item.id in master.by_id:
+                tally.mistakes[master, item.id, item.mistake] += 1
+                tally.advice.setdefault((master, item.id, item.mistake), item.advice)
 
 
-def _section(template: Template, marks: Sequence[Mark], tally: Tally) -> dict[str, Any]:
+def _section(master: Master, marks: Sequence[Mark], tally: Tally) -> dict[str, Any]:
     scores = [mark.score for mark in marks if mark.score is not None]
     maximum = marks[0].max_score
     bands = Counter(max(0, min(BANDS - 1, int(BANDS * s / (maximum or 1)))) for s in scores)
@@ -73,15 +73,15 @@ def _section(template: Template, marks: Sequence[Mark], tally: Tally) -> dict[st
         (
             slot.title,
             [
-                tally.statuses[template, slot.grade_id, status]
+                tally.statuses[master, slot.grade_id, status]
                 for status in ("passed", "failed", "not_attempted")
             ],
         )
-        for slot in template.graded
+        for slot in master.graded
         if slot.role == "test"
     ]
     return {
-        "title": template.title,
+        "title": master.title,
         "counts": Counter(mark.status for mark in marks),
         "median": median(scores) if scores else None,
         "maximum": maximum,

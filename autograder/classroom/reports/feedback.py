@@ -1,36 +1,35 @@
 """One page for each student and notebook."""
 
-from autograder.classroom.gradebook.book import Entry, score_of
-from autograder.classroom.grader import Graded
+from autograder.classroom.gradebook.book import Entered, score_of
+from autograder.classroom.gradebook.records import Record
+from autograder.classroom.submissions.submitted import Submission
 from autograder.files import write_whole
 
 from .pages import render
 
 
-def write_feedback(graded: Graded, entry: Entry | None, name: str) -> None:
-    place, template = graded.submission.place, graded.submission.template
-    maximum = {slot.grade_id: slot.points for slot in template.graded}
+def write_feedback(submission: Submission, record: Record, entered: Entered, name: str) -> None:
+    place, master = submission.place, submission.master
+    grades = entered.grades
     rows = [
         {
-            "item": item,
-            "score": score_of(entry.grades[item.id]),
-            "maximum": maximum[item.id],
-            "by_hand": entry.grades[item.id].manual_score is not None,
-            "comment": entry.comments.get(item.id) or entry.comments.get(f"{item.id}-answer"),
+            "item": score,
+            "score": score_of(grades[score.id]),
+            "maximum": master.by_id[score.id].points,
+            "by_hand": grades[score.id].manual_score is not None,
+            "comment": entered.comments.get(score.id) or entered.comments.get(f"{score.id}-answer"),
         }
-        for item in graded.record.items
-        if entry
+        for score in record.scores
     ]
-    penalty = entry.late_penalty if entry else 0
-    earned = sum(score_of(grade) or 0 for grade in entry.grades.values()) if entry else 0
     page = render(
         "feedback.html",
-        title=template.title,
+        title=master.title,
         student=f"{name} ({place.student})" if name else place.student,
-        record=graded.record,
+        status=record.status,
+        notes=[note for note in record.all_notes if note.kind != "fell"],
         rows=rows,
-        score=earned - penalty,
-        maximum=sum(maximum.values()),
-        penalty=penalty,
+        score=sum(score_of(grade) or 0 for grade in grades.values()) - entered.late_penalty,
+        maximum=sum(slot.points for slot in master.graded),
+        penalty=entered.late_penalty,
     )
     write_whole(place.file("feedback", ".html"), page)

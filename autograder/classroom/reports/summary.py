@@ -12,17 +12,17 @@ def summary_lines(summary: Summary, root: Path) -> list[str]:
     handed_in = {mark.notebook for mark in summary.marks if mark.status != "missing"}
     marks = [mark for mark in summary.marks if mark.notebook in handed_in]
     counts = Counter(mark.status for mark in marks)
-    lines = [f"Read the submissions as: {summary.layout}."] * bool(summary.layout)
+    lines = [f"Read the submissions as: {summary.layout}."] if summary.layout else []
+    ungraded = f", {counts['ungraded']} left ungraded" if counts["ungraded"] else ""
     lines.append(
         f"Notebooks: {summary.run} graded now, {summary.unchanged} unchanged, "
-        f"{counts['unreadable']} unreadable, {counts['missing']} missing."
+        f"{counts['unreadable']} unreadable, {counts['missing']} missing{ungraded}."
     )
-    eye = summary.warnings + [
-        f"{mark.student}{f' ({mark.full_name})' * bool(mark.full_name)}, {mark.notebook}: "
-        f"{'unreadable. ' * (mark.status == 'unreadable')}{alert}"
-        for mark in sorted(marks, key=lambda mark: mark.status != "unreadable")
-        for alert in mark.alerts
-    ]
+    eye = list(summary.warnings)
+    for mark in sorted(marks, key=lambda mark: mark.score is not None):
+        who = f"{mark.student} ({mark.full_name})" if mark.full_name else mark.student
+        standing = f"{mark.status}. " if mark.score is None else ""
+        eye += [f"{who}, {mark.notebook}: {standing}{alert}" for alert in mark.alerts]
     if len(eye) > LINES_SHOWN:
         eye[LINES_SHOWN:] = [f"… and {len(eye) - LINES_SHOWN} more, listed in the report."]
     if awaiting := sum(mark.awaiting for mark in marks):

@@ -2,81 +2,83 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from autograder.notebook.aligning import line_up, named_after, recognise
+from autograder.notebook.aligning import has_answers, named_after, recognise
 from autograder.notebook.cells import Unreadable, read_cells
-from autograder.notebook.master import Template
+from autograder.notebook.master import Master
+from autograder.notebook.notes import Note, unused
 
 from .intake import Upload
 
 MAX_HELPER_BYTES = 2**20
+MAX_HELPERS_BYTES = 8 * 2**20  # all of one student's
+MAX_MODULE_NAME = 100
 
 
 @dataclass(frozen=True)
 class Chosen:
     upload: Upload
-    notes: list[str]
+    notes: list[Note]
+    has_answers: bool
 
 
 @dataclass
 class Sorted:
-    chosen: dict[Template, Chosen] = field(default_factory=dict)
-    problems: dict[Template | None, list[str]] = field(default_factory=lambda: defaultdict(list))
+    chosen: dict[Master, Chosen] = field(default_factory=dict)
+    problems: dict[Master | None, list[str]] = field(default_factory=lambda: defaultdict(list))
     helpers: list[Upload] = field(default_factory=list)  # the student's own small modules
 
 
 def sort_uploads(
-    uploads: Sequence[Upload], templates: Sequence[Template], *, attempts_are_stated: bool = False
+    uploads: Sequence[Upload], masters: Sequence[Master], *, attempts_are_stated: bool = False
 ) -> Sorted:
     result = Sorted()
-    candidates: dict[Template, list[Upload]] = defaultdict(list)
-    result.helpers = [upload for upload in uploads if _is_helper(upload)]
+    candidates: dict[Master, dict[Upload, bool]] = defaultdict(dict)  # and whether it has answers
+    result.helpers = list(_helpers(uploads))
     # Handed in alone, a .py file is the submission, and the student needs to hear that.
     for upload in [u for u in uploads if u not in result.helpers] or uploads:
         try:
             if upload.path is None:
                 raise Unreadable(upload.problem)
-            template = recognise(read_cells(upload.path), upload.filename, templates)
-            if template is None:
+            cells = read_cells(upload.path)
+            master = recognise(cells, upload.filename, masters)
+            if master is None:
                 raise Unreadable("is a notebook, but not one of this course's")
-            candidates[template].append(upload)
+            candidates[master][upload] = has_answers(cells, master)
         except Unreadable as cause:
             problem = upload.problem or f"{_name(upload)} {cause}"
-            result.problems[named_after(upload.filename, templates)].append(
-                problem.rstrip(".") + "."
-            )
-    for template, found in candidates.items():
-        problems = [f"Not used: {problem}" for problem in result.problems.pop(template, [])]
-        upload, notes = _choose(found, template, attempts_are_stated)
-        result.chosen[template] = Chosen(upload, problems + notes)
+            result.problems[named_after(upload.filename, masters)].append(problem.rstrip(".") + ".")
+    for master, found in candidates.items():
+        problems = [unused(problem) for problem in result.problems.pop(master, [])]
+        upload, notes = _choose(found, master, attempts_are_stated)
+        result.chosen[master] = Chosen(upload, problems + notes, found[upload])
     return result
 
 
-def _choose(found: list[Upload], template: Template, stated: bool) -> tuple[Upload, list[str]]:
-    notes, best = [], found[0]
-    if len(found) > 1:
+def _choose(found: dict[Upload, bool], master: Master, stated: bool) -> tuple[Upload, list[Note]]:
+    def rank(upload: Upload) -> tuple[object, ...]:
         # A file's date is no proof of an attempt: a second download is newer, and blank.
-        worked = [upload for upload in found if has_work(upload.path, template)]
-        best = max(
-            found,
-            key=lambda u: (
-                u.outer_attempt if stated else (),
-                "solutions" not in PurePosixPath(u.filename).parts,
-                u in worked,
-                u.attempt,
-                u.filename,
-            ),
-        )
-        which = "latest attempt" if stated else "latest file with work in it"
-        notes.append(f"Of {len(found)} copies, the {which} counts: {best.filename}.")
-        if worked and best not in worked:
-            notes.append(f"Not used: {worked[-1].filename}, although it alone has work in it.")
-    elif _name(best) != template.path.name:
-        notes.append(f"{_name(best)} was recognised as {template.name}.")
-    return best, notes + ["The LMS marks this submission as late."] * best.late
+        is_own = "solutions" not in PurePosixPath(upload.filename).parts
+        attempt = upload.outer_attempt if stated else ()
+        return is_own, found[upload], attempt, upload.attempt, upload.filename
+
+    best, notes = max(found, key=rank), []
+    if len(found) > 1:
+        which = "latest attempt" if stated else "latest file"
+        counts = f"the {which} with answers in it counts" if found[best] else f"the {which} counts"
+        notes.append(Note("chosen", f"Of {len(found)} copies, {counts}: {best.filename}."))
+        if stated and any(upload.outer_attempt > best.outer_attempt for upload in found):
+            notes.append(unused("a later attempt, which has no answers of the student's."))
+        if not found[best] and (other := next(filter(found.get, found), None)):
+            notes.append(unused(f"{other.filename}, although it alone has answers in it."))
+    elif _name(best) != master.path.name:
+        notes.append(Note("chosen", f"{_name(best)} was recognised as {master.name}."))
+    if best.late:
+        notes.append(Note("late", "The LMS marks this submission as late."))
+    return best, notes
 
 
 def module_name(upload: Upload) -> str:
@@ -88,14 +90,13 @@ def _name(upload: Upload) -> str:
     return PurePosixPath(upload.filename).name
 
 
-def _is_helper(upload: Upload) -> bool:
-    is_module = upload.filename.endswith(".py") and module_name(upload)[:-3].isidentifier()
-    return bool(is_module and upload.path and upload.path.stat().st_size <= MAX_HELPER_BYTES)
-
-
-def has_work(path: Path | None, template: Template) -> bool:
-    try:
-        steps = line_up(read_cells(path), template)[0] if path else []
-    except Unreadable:
-        return False
-    return any(step.is_own_work for step in steps)
+def _helpers(uploads: Sequence[Upload]) -> Iterator[Upload]:
+    room = MAX_HELPERS_BYTES
+    for upload in uploads:
+        name = module_name(upload)
+        is_module = name.endswith(".py") and name[:-3].isidentifier()
+        if is_module and upload.path and len(name.encode()) <= MAX_MODULE_NAME:
+            size = upload.path.stat().st_size
+            if size <= min(MAX_HELPER_BYTES, room):
+                room -= size
+                yield upload

@@ -154,8 +154,9 @@ def _zip_problem(info: zipfile.ZipInfo) -> str:
 
 
 def _split(name: str) -> Parts:
-    parts = name.replace("\\", "/").split("/")
-    return tuple(part for part in parts if part not in ("", ".", "..")) or ("unnamed",)
+    """A zip allows names far longer than any disk does, and patterns are slow on those."""
+    parts = (part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
+    return tuple(p if len(p) <= 300 else p[:250] + p[-50:] for p in parts) or ("unnamed",)
 
 
 def _without_litter(entries: list[Entry]) -> list[Entry]:

@@ -9,12 +9,13 @@ from pathlib import Path
 from autograder.classroom.folder import Course
 from autograder.classroom.gradebook.records import Place, Receipt
 from autograder.files import unused_path, write_whole
-from autograder.notebook.master import Template
+from autograder.notebook.aligning import has_answers
+from autograder.notebook.cells import Unreadable, read_cells
+from autograder.notebook.master import Master
+from autograder.notebook.notes import unused
 
-from .choosing import Sorted, has_work, module_name, sort_uploads
+from .choosing import Sorted, module_name, sort_uploads
 from .intake import Upload, read_submissions
-
-STATE_THEIR_ATTEMPTS = ("Canvas", "Blackboard")
 
 
 @dataclass
@@ -35,56 +36,57 @@ def file_submissions(course: Course, source: Path) -> Filed:
             by_student[upload.student].append(upload)
         filed = Filed(intake.layout, warnings=list(intake.unclaimed))
         filed.names = {student: uploads[0].full_name for student, uploads in by_student.items()}
-        _file_all(course, by_student, filed)
+        _file_all(course, by_student, filed, bool(intake.lms and intake.lms.states_attempts))
         return filed
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _file_all(course: Course, by_student: dict[str, list[Upload]], filed: Filed) -> None:
-    stated = filed.layout in STATE_THEIR_ATTEMPTS
-    templates = list(course.assignments)
+def _file_all(
+    course: Course, by_student: dict[str, list[Upload]], filed: Filed, stated: bool
+) -> None:
+    masters = list(course.assignments)
     work = {
-        student: sort_uploads(uploads, templates, attempts_are_stated=stated)
+        student: sort_uploads(uploads, masters, attempts_are_stated=stated)
         for student, uploads in by_student.items()
     }
-    in_download = {template for files in work.values() for template in _meant(files)}
+    in_download = {master for files in work.values() for master in _meant(files)}
     for student, files in work.items():
         strays = files.problems.get(None, [])
         # A file that names no notebook may be any that the student lacks, unless it is an extra.
         suspects = [problem for problem in strays if not files.chosen or ".ipynb" in problem]
-        for template in in_download:
-            place = Place(course, student, course.assignments[template], template.name)
-            if template in files.chosen:
-                _file(place, template, files, filed.layout)
-            elif problems := files.problems.get(template) or suspects:
+        for master in in_download:
+            place = Place(course, student, course.assignments[master], master.name)
+            if master in files.chosen:
+                _file(place, master, files, filed.layout, stated)
+            elif problems := files.problems.get(master) or suspects:
                 place.save(replace(place.receipt(), problem=" ".join(problems[:3])))
-        if blank := sorted(template.name for template in files.chosen.keys() - in_download):
+        if blank := sorted(master.name for master in files.chosen.keys() - in_download):
             filed.warnings.append(f"{student}: blank, and so left out: {', '.join(blank)}.")
         if not in_download or (in_download - files.chosen.keys() and not suspects):
             filed.warnings += [f"{student}: {problem}" for problem in strays]
 
 
-def _meant(files: Sorted) -> list[Template]:
+def _meant(files: Sorted) -> list[Master]:
     """A zip of the whole work folder holds blank notebooks that were never assigned."""
-    worked = [t for t, chosen in files.chosen.items() if has_work(chosen.upload.path, t)]
+    worked = [t for t, chosen in files.chosen.items() if chosen.has_answers]
     meant = [*worked, *filter(None, files.problems)]
     return meant or list(files.chosen)
 
 
-def _file(place: Place, template: Template, files: Sorted, layout: str) -> None:
-    chosen = files.chosen[template]
+def _file(place: Place, master: Master, files: Sorted, layout: str, stated: bool) -> None:
+    chosen = files.chosen[master]
     upload, before, target = chosen.upload, place.receipt(), place.file("submitted")
     assert upload.path
     content = upload.path.read_bytes()
     receipt = Receipt(
         hashlib.sha256(content).hexdigest(), list(upload.attempt), layout, chosen.notes
     )
-    comparable = layout == before.layout and layout in STATE_THEIR_ATTEMPTS
-    if target.exists() and comparable and receipt.attempt < before.attempt:
+    is_older = stated and layout == before.layout and receipt.attempt < before.attempt
+    if target.exists() and is_older and (_has_answers(target, master) or not chosen.has_answers):
         return  # an older download, after a newer one
-    if has_work(target, template) and not has_work(upload.path, template):
-        note = "Not used: a blank copy in a later download."
+    if not chosen.has_answers and _has_answers(target, master):
+        note = unused("a copy with no answers, in a later download.")
         place.save(replace(before, notes=list(dict.fromkeys([*before.notes, note]))))
         return
     # The same upload again leaves the file alone, since the instructor may have repaired it.
@@ -97,6 +99,13 @@ def _file(place: Place, template: Template, files: Sorted, layout: str) -> None:
         assert helper.path
         _put(place, target.with_name(name), helper.path.read_bytes())
     place.save(receipt)
+
+
+def _has_answers(path: Path, master: Master) -> bool:
+    try:
+        return has_answers(read_cells(path), master)
+    except Unreadable:
+        return False
 
 
 def _put(place: Place, target: Path, content: bytes) -> None:

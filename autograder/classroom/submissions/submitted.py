@@ -8,8 +8,9 @@ from nbgrader.utils import parse_utc
 
 from autograder.classroom.folder import Course
 from autograder.classroom.gradebook.records import Place
-from autograder.notebook.master import Template
-from autograder.sandbox.wire import valid_text
+from autograder.notebook.master import Master
+from autograder.notebook.notes import Note, unused
+from autograder.text import valid_text
 
 from .choosing import sort_uploads
 from .entries import folder_entries
@@ -21,9 +22,9 @@ MAX_FILES = 200  # of one student in one assignment
 @dataclass(frozen=True)
 class Submission:
     place: Place
-    template: Template
+    master: Master
     path: Path | None  # None if nothing could be read
-    notes: list[str]
+    notes: list[Note]
     helpers: list[Path] = field(default_factory=list)
     timestamp: datetime | None = None
 
@@ -50,24 +51,24 @@ def submissions_of(course: Course, student: str) -> list[Submission]:
     ]
     files = sort_uploads(uploads, list(course.assignments))
     found = []
-    for template, assignment in course.assignments.items():
-        place = Place(course, student, assignment, template.name)
+    for master, assignment in course.assignments.items():
+        place = Place(course, student, assignment, master.name)
         receipt = place.receipt()
-        problems = [*files.problems.get(template, []), *filter(None, [receipt.problem])]
-        if chosen := files.chosen.get(template):
+        problems = [*files.problems.get(master, []), *filter(None, [receipt.problem])]
+        if chosen := files.chosen.get(master):
             path = chosen.upload.path
             assert path
             helpers = [h.path for h in files.helpers if h.path and h.path.parent == path.parent]
-            unused = [f"Not used: {problem}" for problem in problems]
-            notes = list(dict.fromkeys(receipt.notes + chosen.notes + unused))
+            notes = list(dict.fromkeys([*receipt.notes, *chosen.notes, *map(unused, problems)]))
             try:
                 timestamp = _timestamp(place.file("submitted").with_name("timestamp.txt"))
             except (ValueError, OverflowError):
                 timestamp = None
-                notes.append("Not used: timestamp.txt, which does not hold a date and time.")
-            found.append(Submission(place, template, path, notes, helpers, timestamp))
+                notes.append(unused("timestamp.txt, which does not hold a date and time."))
+            found.append(Submission(place, master, path, notes, helpers, timestamp))
         elif problems:
-            found.append(Submission(place, template, None, problems[:3]))
+            causes = [Note("unreadable", problem) for problem in problems[:3]]
+            found.append(Submission(place, master, None, causes))
     return found
 
 

@@ -1,0 +1,75 @@
+"""The one place that knows what a call of `check`, and the card that it leaves, look like."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from autograder.checks.cards import SIGNS
+from autograder.checks.kinds import AnyExercise, Function
+from autograder.checks.verdict import HEADLINES, Status
+from autograder.exercises import find_exercise
+
+from .cells import Cell, joined
+
+CALL = re.compile(r"""^[^#\n]{0,80}?\bcheck\(["']([\w-]{1,80})["'], ?(\w{1,80})""", re.MULTILINE)
+CARD = re.compile(r"(\S) ([\w ]{1,20}?)(?: \(\S{1,80}\))?: (.{1,200})")
+STATUS_OF_CARD = {(SIGNS[status], headline): status for status, headline in HEADLINES.items()}
+
+
+@dataclass(frozen=True)
+class Check:
+    """One `check(id, expression)` in a test cell."""
+
+    exercise: AnyExercise
+    expression: str
+    hidden: bool
+
+
+def check_source(exercise: AnyExercise) -> str:
+    call = f'check("{exercise.id}", {exercise.name}'
+    hidden = f"\n### BEGIN HIDDEN TESTS\n{call}, hidden=True)\n### END HIDDEN TESTS"
+    return f"{call})" + (hidden if isinstance(exercise, Function) else "")
+
+
+def is_check_cell(source: str) -> bool:
+    return source.startswith("check(")
+
+
+def read_test(source: str) -> tuple[list[Check], str]:
+    """The checks in a test cell of the master, and the instructor's other code."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        if "check(" in source:
+            raise ValueError(
+                f"a test cell that calls check must be plain Python:\n{source}"
+            ) from None
+        return [], source
+    calls = {node: check for node in ast.walk(tree) if (check := _as_check(node))}
+    rest = [s for s in tree.body if not (isinstance(s, ast.Expr) and s.value in calls)]
+    return list(calls.values()), ast.unparse(ast.Module(rest, []))
+
+
+def _as_check(node: ast.AST) -> Check | None:
+    match node:
+        case ast.Call(ast.Name("check") | ast.Attribute(ast.Name("autograder"), "check"), args):
+            if len(args) != 2 or not isinstance(args[0], ast.Constant):
+                raise ValueError(f'{ast.unparse(node)} should have the form check("id", answer)')
+            hidden = any(k.arg == "hidden" and ast.literal_eval(k.value) for k in node.keywords)
+            return Check(find_exercise(args[0].value), ast.unparse(args[1]), hidden)
+    return None
+
+
+def checked_names(source: str) -> list[tuple[str, str]]:
+    """The ids and names that a student's cell seems to check. No mark rests on this guess."""
+    return CALL.findall(source) if "check(" in source else []
+
+
+def saved_cards(cells: Iterable[Cell]) -> Iterator[tuple[str, Status]]:
+    """The exercise's title and the status on each card in the saved output, from the top."""
+    for output in (output for cell in cells for output in cell.outputs):
+        data = output.get("data") if isinstance(output, dict) else None
+        card = CARD.match(joined(data.get("text/plain"))) if isinstance(data, dict) else None
+        if card and (status := STATUS_OF_CARD.get((card[1], card[2]))):
+            yield card[3], status

@@ -1,0 +1,141 @@
+"""Judges a notebook's answers each time that they are checked, and keeps the best try of each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from threading import Lock
+
+from autograder.checks.judge import Seed, assess, cases_for, concealed
+from autograder.checks.kinds import AnyExercise
+from autograder.checks.outcome import Raised
+from autograder.checks.verdict import Status, Verdict, failed
+from autograder.exercises import find_exercise
+from autograder.sandbox.limits import LimitReached
+from autograder.sandbox.process import Setting
+from autograder.sandbox.session import Code, Session
+from autograder.sandbox.wire import CheckCall
+
+from .check_cells import Check
+from .master import Master, Slot
+
+NOT_ATTEMPTED = Verdict("not_attempted", "No answer was given.")
+_judging = Lock()  # the judge changes the warnings filter, which all threads share
+
+
+@dataclass(frozen=True)
+class Try:
+    verdict: Verdict = Verdict("passed", "That is right.")
+    points: float = 0
+    errors: Sequence[Raised] = ()
+    limit: str | None = None
+    found_answer: bool = True
+    was_hidden: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict.status == "passed"
+
+    @property
+    def lacks_a_name(self) -> bool:
+        return any("NameError" in error.kinds for error in self.errors)
+
+    @property
+    def merit(self) -> tuple[float, ...]:
+        """Of two failures, the better is the one that says more about the student's own answer."""
+        mistake = self.verdict.mistake
+        is_own = self.found_answer and mistake != "unrepaired"
+        return self.passed, self.points, is_own, not self.lacks_a_name, bool(mistake)
+
+
+class Tries:
+    def __init__(
+        self, master: Master, seed: Seed, setting: Setting, files: Mapping[str, bytes]
+    ) -> None:
+        self.tests, self.seed = master.having("test"), seed
+        self.session = Session(setting, files, self._answer_own_check)
+        self.best: dict[Slot, Try] = {}
+        self.errors: list[Raised] = []
+        self._checks_passed: dict[Slot, Try] = {}
+
+    @property
+    def open(self) -> list[Slot]:
+        return [test for test in self.tests if not (test in self.best and self.best[test].passed)]
+
+    def run_test(self, test: Slot, *, is_retry: bool = False) -> Try:
+        """Judge a test cell of the master, on the notebook's names as they are now."""
+        try:
+            tried = self._checks_passed.get(test) or self._judge_all(test.checks, by_name=True)
+        except LimitReached as limit:
+            tried = _stopped(str(limit))
+        if tried.passed and test.asserts:
+            tried = self._run_asserts(test)
+        self._keep(test, tried, is_retry)
+        return tried
+
+    def _answer_own_check(self, call: CheckCall) -> tuple[Status, str | None] | None:
+        """What the notebook would have shown. The worker is not told how the hidden test went."""
+        try:
+            exercise = find_exercise(call.exercise[:100])
+        except ValueError:
+            return None
+        test = next(
+            (t for t in self.tests if {c.exercise.id for c in t.checks} == {exercise.id}), None
+        )
+        if not (call.counts and test and test in self.open):
+            shown = self._judge(exercise, None, 0 if call.counts else call.seed)
+            return shown.verdict.status, shown.verdict.mistake
+        try:
+            shown = tried = self._judge(exercise, None, 0)
+            if shown.passed:
+                tried = self._judge_all([c for c in test.checks if c.hidden], False, shown)
+        except LimitReached as limit:
+            self._keep(test, _stopped(str(limit)))
+            raise
+        if tried.passed and test.asserts:
+            self._checks_passed[test] = tried
+        else:
+            self._keep(test, tried)
+        return shown.verdict.status, shown.verdict.mistake
+
+    def _keep(self, test: Slot, tried: Try, is_retry: bool = False) -> None:
+        best = self.best.get(test)
+        if best is None or tried.merit > best.merit or (tried.merit == best.merit and not is_retry):
+            self.best[test] = replace(tried, points=test.points) if tried.passed else tried
+
+    def _judge_all(self, checks: Sequence[Check], by_name: bool, tried: Try | None = None) -> Try:
+        for check in checks:
+            expression = check.expression if by_name else None
+            tried = self._judge(check.exercise, expression, self.seed if check.hidden else 0)
+            if check.hidden and not tried.passed:
+                return replace(tried, verdict=concealed(tried.verdict), was_hidden=True)
+            if not tried.passed:
+                break
+        return tried or Try()
+
+    def _judge(self, exercise: AnyExercise, expression: str | None, seed: Seed) -> Try:
+        cases = cases_for(exercise, seed)
+        outcomes = self.session.observe(expression, cases)
+        errors = [outcome.error for outcome in outcomes if outcome.error]
+        self.errors += [error for error in errors if error.missing]
+        if errors and not outcomes[0].called:
+            advice = f"`{expression or exercise.name}` is not defined when the notebook is run."
+            return Try(failed(advice), errors=errors, found_answer=False)
+        with _judging:
+            verdict = assess(exercise, cases, outcomes)
+        if verdict.status == "not_attempted":
+            return Try(NOT_ATTEMPTED, found_answer=False)
+        return Try(verdict, errors=errors)
+
+    def _run_asserts(self, test: Slot) -> Try:
+        run = self.session.run(Code(test.asserts, self.session.limits.seconds))
+        self.errors += run.errors
+        if run.limit:
+            return _stopped(run.limit)
+        if run.errors:  # the line is left out, since it may be a hidden test
+            return Try(failed(f"The test raised {run.errors[0]}"), errors=run.errors)
+        if run.number is not None and 0 <= run.number < test.points:
+            return Try(failed("Some of the tests passed, but not all."), run.number)
+        return Try()
+
+
+def _stopped(limit: str) -> Try:
+    return Try(failed(f"Your code {limit}."), limit=limit)
