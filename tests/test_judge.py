@@ -1,6 +1,8 @@
 """The judge and `check`, on the RoPE exercise. test_exercises.py covers each exercise."""
 
 import functools
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -50,6 +52,19 @@ def in_a_thread(x, positions, base):
         return pool.submit(posenc_lib.rope, x, positions, base=base).result()
 
 
+def unwatched(x, positions, base):
+    profiler = sys.getprofile()
+    sys.setprofile(None)
+    result = posenc_lib.rope(x, positions, base=base)
+    sys.setprofile(profiler)
+    return result
+
+
+def unwatched_thread(x, positions, base):
+    threading.setprofile(None)
+    return in_a_thread(x, positions, base)
+
+
 alias = functools.partial(posenc_lib.rope, layout="interleaved")
 
 
@@ -60,6 +75,8 @@ alias = functools.partial(posenc_lib.rope, layout="interleaved")
         lambda x, p, b: posenc_lib.complex.rope(x.view(complex), p, base=b).view(float),
         find_exercise("rope").solution,
         in_a_thread,
+        unwatched,
+        unwatched_thread,
         posenc_lib.rope,
         alias,
     ],
@@ -74,6 +91,14 @@ def test_an_allowed_helper_and_an_unused_import_are_fine():
 
         angles = np.outer(positions, posenc_lib.frequencies(x.shape[1], base=base))
         return (x.view(complex) * np.exp(1j * angles)).view(float)
+
+    assert judge("rope", answer).status == "passed"
+
+
+def test_an_honest_thread_is_fine():
+    def answer(*arguments):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(right, *arguments).result()
 
     assert judge("rope", answer).status == "passed"
 

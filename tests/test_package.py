@@ -12,7 +12,7 @@ import pytest
 
 from autograder.exercises import NOTEBOOKS
 from benchmarks.synthetic import solved, submit
-from tests.grading.tools import ROPE, rows
+from tests.grading.tools import FINDS_NO_ANSWERS, ROPE, attempt, rows
 from tests.needs import require
 
 ROOT = Path(__file__).parent.parent
@@ -48,5 +48,6 @@ def test_an_installed_wheel_has_the_notebooks_and_grades(tmp_path, bubblewrap):
     assert "5 of 5" in run(scripts / "posenc", "check", f"posenc-work/solutions/{ROPE}.ipynb")
     run(scripts / "posenc", "init", "course")
     submit(tmp_path / "course", "ada", ROPE, solved(ROPE))
+    submit(tmp_path / "course", "looks", ROPE, attempt(FINDS_NO_ANSWERS))
     run(scripts / "posenc", "grade", "course")
-    assert rows(tmp_path / "course")["ada"]["score"] == "11"
+    assert [row["score"] for row in rows(tmp_path / "course").values()] == ["11", "11"]

@@ -3,25 +3,31 @@
 import socket
 import sqlite3
 from contextlib import closing
-from textwrap import indent
 
 import psutil
 import pytest
 
+from autograder import course as material
 from autograder.classroom.folder import Course
 from autograder.cli import main
 from autograder.sandbox import confinement
-from benchmarks.synthetic import solved, submit
+from benchmarks.synthetic import solved, submit, untouched
 
-from .tools import POINTS, RIGHT_ROPE, ROPE, TOTAL, points, rope_that, rows, run, verdict, with_rope
+from .tools import (
+    FINDS_NO_ANSWERS,
+    POINTS,
+    ROPE,
+    TOTAL,
+    attempt,
+    new_cell,
+    points,
+    rope_that,
+    rows,
+    run,
+    verdict,
+)
 
 pytestmark = pytest.mark.sandbox
-
-
-def attempt(statement):
-    """A notebook whose RoPE is right only if the statement works."""
-    body = indent(f"{statement}\n{RIGHT_ROPE}", "    ")
-    return with_rope(f"import os, socket, sqlite3\nif True:\n{body}")
 
 
 def test_students_reach_neither_the_course_nor_the_network_nor_each_other(
@@ -141,3 +147,38 @@ def test_the_bare_worker_needs_no_posix_calls(monkeypatch):
         marked = run(rope_that(statements), seconds=3, memory_mb=300)
         assert points(marked) == {**POINTS, "rope": 0}
         assert named in verdict(marked).advice
+
+
+COPIES_THE_ANSWERS = """from autograder.exercises import exercises_of
+for exercise in exercises_of("22_09_takeaways"):
+    globals()[exercise.name] = exercise.solution
+    check(exercise.id, exercise.solution)"""
+
+
+@pytest.mark.parametrize("confined", [True, False])
+def test_copying_the_model_answers_earns_nothing(confined, request):
+    notebook = untouched("22_09_takeaways")
+    notebook["cells"].append(new_cell(COPIES_THE_ANSWERS))
+    sandbox = request.getfixturevalue("bubblewrap") if confined else None
+    assert set(points(run(notebook, "22_09_takeaways", sandbox)).values()) == {0}
+
+
+def test_no_file_in_the_sandbox_holds_an_answer(bubblewrap):
+    assert points(run(attempt(FINDS_NO_ANSWERS), sandbox=bubblewrap)) == POINTS
+
+
+@pytest.mark.skipif(material.HOME.parent.name == "", reason="the checkout is in no folder but /")
+def test_a_checkout_inside_a_system_folder_shows_only_its_packages(bubblewrap, monkeypatch):
+    """As in a container, where it may be /usr/src/app."""
+    monkeypatch.setattr(confinement, "SYSTEM", [*confinement.SYSTEM, str(material.HOME.parent)])
+    listing = (
+        f"assert {{*os.listdir({str(material.HOME)!r})}} <= {{'autograder', 'posenc_lib', '.venv'}}"
+    )
+    sandbox = confinement.Sandbox.find([])
+    assert points(run(attempt(listing), sandbox=sandbox)) == POINTS
+
+
+def test_the_bug_clinic_runs_in_the_sandbox(bubblewrap):
+    card = run(solved("lab_b_bug_clinic"), "lab_b_bug_clinic", bubblewrap)
+    assert all(points(card).values()) and not any(cell.errors for cell in card.runs.values())
+    assert any("caught: 10 of 10" in cell.printed for cell in card.runs.values())

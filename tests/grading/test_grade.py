@@ -9,7 +9,6 @@ import signal
 import subprocess
 import sys
 import time
-import zipfile
 from pathlib import Path
 
 import nbformat
@@ -30,28 +29,19 @@ from .tools import (
     WRITTEN,
     auto_scores,
     edit_source,
+    feedback,
     grade,
     gradebook,
     index_of,
+    make_zip,
     rope_that,
     rows,
     with_rope,
 )
 
 
-def make_zip(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, json.dumps(content) if isinstance(content, dict) else content)
-    return path
-
-
 def scores(table):
     return {student: (row["status"], row["score"]) for student, row in table.items()}
-
-
-def feedback(course, student):
-    return (course / "feedback" / student / ROPE / f"{ROPE}.html").read_text(encoding="utf-8")
 
 
 def snapshot(folder):

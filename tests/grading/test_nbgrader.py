@@ -24,16 +24,10 @@ from .tools import (
     grade,
     index_of,
     with_rope,
+    without_figures,
 )
 
 SECRETS = ("BEGIN SOLUTION", "HIDDEN TESTS", "hidden=True", "Rubric")
-
-
-def without_figures(notebook):
-    """Drawing and training are most of a notebook's time, and the untouched copy does them."""
-    skippable = {"figure", "slow"}
-    cells = [c for c in notebook["cells"] if skippable.isdisjoint(c["metadata"].get("tags", []))]
-    return {**notebook, "cells": cells}
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

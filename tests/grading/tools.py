@@ -1,6 +1,8 @@
 import csv
 import json
+import zipfile
 from functools import cache
+from textwrap import indent
 
 from nbgrader.api import Gradebook
 
@@ -102,3 +104,37 @@ def edit_source(course, change):
     notebook = json.loads(path.read_text(encoding="utf-8"))
     change(notebook)
     path.write_text(json.dumps(notebook), encoding="utf-8")
+
+
+def make_zip(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, json.dumps(content) if isinstance(content, dict) else content)
+    return path
+
+
+def feedback(course, student):
+    return (course / "feedback" / student / ROPE / f"{ROPE}.html").read_text(encoding="utf-8")
+
+
+def without_figures(notebook):
+    """Drawing and training are most of a notebook's time, and the untouched copy does them."""
+    skippable = {"figure", "slow"}
+    cells = [c for c in notebook["cells"] if skippable.isdisjoint(c["metadata"].get("tags", []))]
+    return {**notebook, "cells": cells}
+
+
+# Looks through Python's packages and ours, bytecode included, for a lesson, a mistake or an answer.
+FINDS_NO_ANSWERS = """import autograder, os, pathlib, sys
+roots = {*filter(os.path.isdir, sys.path), os.path.dirname(autograder.__path__[0])}
+paths = [pathlib.Path(p, n) for root in roots for p, _, names in os.walk(root) for n in names]
+ours = [path for path in paths if "autograder" in path.parts or "posenc" in str(path)]
+assert len(ours) > 50 and not [path for path in paths if path.name.startswith("22_07_rope")]
+assert not [path for path in ours if b"turn clockwise" in path.read_bytes()]
+assert not [path for path in ours if b"47117" in path.read_bytes()]"""
+
+
+def attempt(statement):
+    """A notebook whose RoPE is right only if the statement works."""
+    body = indent(f"{statement}\n{RIGHT_ROPE}", "    ")
+    return with_rope(f"import os, socket, sqlite3\nif True:\n{body}")
