@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -75,10 +76,12 @@ def mixed(name: str, ability: float, rng: random.Random) -> Notebook:
 
 def _slip(exercise: AnyExercise, right: str, rng: random.Random) -> str:
     if isinstance(exercise, Function):
+        if "while " in right:  # a slip there could make an endless loop
+            return right.replace("    return ", "    return 1 + ")
         return right.replace(*rng.choice([slip for slip in SLIPS if slip[0] in right]))
     wrong = rng.choice(list(exercise.mistakes)).answer
-    plain = json.loads(json.dumps(wrong, default=lambda value: np.asarray(value).tolist()))
-    return f"{exercise.name} = {plain!r}"
+    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
+        return f"{exercise.name} = {wrong!r}".replace("array(", "np.array(")
 
 
 def save(notebook: Notebook, path: Path) -> Path:

@@ -11,7 +11,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from tests.needs import require
+from tests.needs import RUNS_ALL, require
 
 settings.register_profile("course", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("course")
@@ -63,5 +63,5 @@ def bubblewrap():
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("long") and not os.environ.get("POSENC_TEST_ALL"):
+    if item.get_closest_marker("long") and not RUNS_ALL:
         pytest.skip("a long run: set POSENC_TEST_ALL=1")

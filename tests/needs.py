@@ -4,10 +4,12 @@ import os
 
 import pytest
 
+RUNS_ALL = bool(os.environ.get("POSENC_TEST_ALL"))
+
 
 def require(available, reason):
     if available:
         return
-    if os.environ.get("POSENC_TEST_ALL"):
+    if RUNS_ALL:
         pytest.fail(f"POSENC_TEST_ALL is set, but: {reason}")
     pytest.skip(reason)

@@ -11,8 +11,9 @@ from autograder.checks.judge import assess, cases_for
 from autograder.checks.kinds import Choice, Function
 from autograder.checks.outcome import observe
 from autograder.exercises import NOTEBOOKS, all_exercises, exercises_of
+from tests.needs import RUNS_ALL
 
-SEEDS = range(20)
+SEEDS = range(20 if RUNS_ALL else 2)
 
 
 def each(kind=object):

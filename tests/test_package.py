@@ -1,6 +1,5 @@
 """The package as it is installed, away from the checkout."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -25,10 +24,9 @@ def test_the_conda_environment_has_the_same_bounds():
     assert set(re.findall(r"^  - (\S+>=\S+)", text, re.MULTILINE)) == wanted | {"python>=3.11"}
 
 
+@pytest.mark.long
 @pytest.mark.package
 def test_an_installed_wheel_has_the_notebooks_and_grades(tmp_path, bubblewrap):
-    if not os.environ.get("POSENC_TEST_ALL"):
-        pytest.skip("downloads a build tool, so it runs only with POSENC_TEST_ALL=1")
     require(shutil.which("uv"), "needs uv on PATH")
 
     def run(*command):

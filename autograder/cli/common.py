@@ -1,8 +1,11 @@
-"""What the commands share: declaring options, and printing."""
+"""What the commands share: declaring options, importing and printing."""
 
+import gc
 import math
+import sys
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from autograder.sandbox.limits import Limits
 
@@ -29,3 +32,16 @@ def add_limit(add: AddOption, flag: str, field: str, unit: str, text: str) -> No
     kind = positive(float if field == "seconds" else int)
     details = {"dest": field, "metavar": unit, "default": getattr(Limits, field)}
     add(flag, type=kind, help=f"{text} (default: %(default)s)", **details)
+
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """Importing nbgrader is most of the time of a short run, and this halves it."""
+    # jsonschema would build this optional parser, for a format that no notebook uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # modules are never garbage, so the collector need not look at them again
+        gc.enable()

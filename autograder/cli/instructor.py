@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.sandbox.limits import Limits
 
-from .common import AddCommand, add_limit, positive, printable
+from .common import AddCommand, add_limit, positive, printable, quick_imports
 
 
 def declare(command: AddCommand) -> None:
@@ -44,7 +44,8 @@ def declare(command: AddCommand) -> None:
 def init(options: Namespace) -> int:
     """Make an ordinary nbgrader course, with one assignment per notebook and a secret seed for
     the hidden tests. An existing course is never overwritten."""
-    from autograder.classroom.creating import create_course
+    with quick_imports():
+        from autograder.classroom.creating import create_course
 
     create_course(options.course)
     print("Made the course. When students have handed in a notebook, run:")
@@ -55,8 +56,9 @@ def init(options: Namespace) -> int:
 def grade(options: Namespace) -> int:
     """Grade submissions into nbgrader's gradebook, and write feedback/, grades.csv and
     report.html. Running it again grades only what changed, and keeps manual marks."""
-    from autograder.classroom.grading import grade_course
-    from autograder.classroom.reports.summary import summary_lines
+    with quick_imports():
+        from autograder.classroom.grading import grade_course
+        from autograder.classroom.reports.summary import summary_lines
 
     summary = grade_course(
         options.course,
@@ -73,7 +75,8 @@ def grade(options: Namespace) -> int:
 def export(options: Namespace) -> int:
     """Write the course's marks into a copy of the gradebook file that you downloaded from your
     LMS, ready to upload. Students without a mark are left as they are, and listed."""
-    from autograder.classroom.lms.export import export_marks
+    with quick_imports():
+        from autograder.classroom.lms.export import export_marks
 
     choices = {name: getattr(options, name) for name in ("assignment", "column", "overwrite")}
     lines = export_marks(options.course, options.template, options.output, **choices)

@@ -10,7 +10,7 @@ from autograder.checks.cards import SIGNS
 from autograder.sandbox.limits import Limits
 from autograder.studying.workspace import DEFAULT_FOLDER
 
-from .common import AddCommand, add_limit, printable
+from .common import AddCommand, add_limit, printable, quick_imports
 
 
 def declare(command: AddCommand) -> None:
@@ -60,8 +60,9 @@ def lab(options: Namespace) -> int:
 def check(options: Namespace) -> int:
     """Run saved notebooks from top to bottom and score each exercise. The exit status is 0 if
     all pass, 1 if some do not, and 2 if a notebook cannot be read."""
-    from autograder.sandbox.process import Setting
-    from autograder.studying.checking import check_notebooks
+    with quick_imports():
+        from autograder.sandbox.process import Setting
+        from autograder.studying.checking import check_notebooks
 
     rows, unreadable = [], False
     for path, card in check_notebooks(options.paths, Setting(Limits(options.seconds))):

@@ -86,7 +86,8 @@ class Sandbox:
 
 def worker_command() -> list[str]:
     folders = [*_site_folders(), *(package.parent for package in PACKAGES)]
-    start = "import sys; sys.path += sys.argv[1:]; import autograder.sandbox.worker as w; w.main()"
+    start = "import gc, sys; gc.disable(); sys.path += sys.argv[1:]; "
+    start += "import autograder.sandbox.worker as w; gc.freeze(); gc.enable(); w.main()"
     return [sys.executable, "-I", "-X", "utf8", "-c", start, *map(str, dict.fromkeys(folders))]
 
 

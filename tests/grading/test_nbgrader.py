@@ -30,6 +30,7 @@ from .tools import (
 SECRETS = ("BEGIN SOLUTION", "HIDDEN TESTS", "hidden=True", "Rubric")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_solved_gets_everything_untouched_gets_nothing_and_posenc_agrees(whole_course, name):
     for folder in (whole_course / "source").iterdir():
@@ -58,6 +59,7 @@ def test_solved_gets_everything_untouched_gets_nothing_and_posenc_agrees(whole_c
             assert any("image/png" in output.get("data", {}) for output in cell["outputs"])
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader's exchange needs POSIX")
 def test_from_release_to_export(course, tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
@@ -119,6 +121,7 @@ def test_the_release_is_the_student_notebook_and_holds_no_secret(new_course, nam
         assert stub["source"] != answer["source"]
 
 
+@pytest.mark.long
 def test_each_course_has_its_own_seed(new_course, tmp_path):
     assert main(["init", str(tmp_path / "a course (2)")]) == 0
     seeds = {Course.open(root).seed for root in (new_course, tmp_path / "a course (2)")}

@@ -73,7 +73,12 @@ VALUE_ERRORS = [
     (call(lib.convert_layout, X, "gptj", "half"), "source", "'gptj'", "'interleaved'"),
     (call(lib.convert_layout, X, "half", "gptj"), "target", "'gptj'", "'interleaved'"),
     (call(lib.convert_projection, X, 2, "half", "half"), "n_heads", "(3, 8)", "divide"),
-    (call(lib.convert_projection, np.ones((2, 8, 1)), 1, "half", "half"), "weight", "(2, 8, 1)"),
+    (
+        call(lib.convert_projection, np.ones((2, 8, 1)), 1, "half", "half"),
+        "weight",
+        "(2, 8, 1)",
+        "matrix",
+    ),
     (call(lib.convert_projection, X, 1, "half", "half"), "weight", "width 3", "rotary_dim=2"),
 ]
 TYPE_ERRORS = [
