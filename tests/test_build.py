@@ -58,6 +58,7 @@ def test_both_versions_are_built_and_staleness_is_noticed(source):
         ("def rotate_pair", "def turn", "must define rotate_pair"),
     ],
 )
+@pytest.mark.long
 def test_a_faulty_source_writes_nothing(source, capsys, old, new, said):
     source.write_text(SOURCE.replace(old, new))
     assert main(["build"]) == 2

@@ -114,9 +114,9 @@ def test_check_exits_0_only_if_all_pass(tmp_path, capsys):
     path = tmp_path / f"{ROPE}.ipynb"
     assert main(["check", str(save(solved(ROPE), path))]) == 0
     assert "5 of 5 exercises passed: 11 of 11 points" in capsys.readouterr().out
-    assert main(["check", str(save(rope_that("while True: pass"), path)), "--timeout", "2"]) == 1
+    assert main(["check", str(save(rope_that("while True: pass"), path)), "--timeout", "1"]) == 1
     said = capsys.readouterr().out
-    assert "time limit of 2 s" in said and "4 of 5 exercises passed" in said
+    assert "time limit of 1 s" in said and "4 of 5 exercises passed" in said
     path.write_text("")
     assert main(["check", str(path)]) == 2
     assert "is empty" in capsys.readouterr().err

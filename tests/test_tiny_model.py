@@ -78,6 +78,7 @@ def test_a_window_counts_the_querys_own_token():
         ("alibi", 0.99, 0.96),
     ],
 )
+@pytest.mark.long
 def test_accuracy_at_four_times_the_training_length(encoding, inside, beyond):
     """The expected values are those of a separate implementation of the same experiment."""
     assert inside_and_beyond(trained(encoding), 64) == pytest.approx((inside, beyond), abs=0.09)
@@ -89,6 +90,7 @@ def test_order_blind_guess():
     assert (curve[1:16].mean(), curve[16:].mean()) == pytest.approx((0.33, 0.15), abs=0.01)
 
 
+@pytest.mark.long
 def test_alibi_cannot_single_out_the_token_three_back():
     assert np.nanmean(tiny.accuracy(trained("alibi", back=3), 16)) < 0.45
     curve = tiny.accuracy(trained("rope", steps=150, back=3), 16)
@@ -100,6 +102,7 @@ def test_training_never_reaches_the_spare_rows():
     assert moved.any(axis=1).tolist() == [True] * 16 + [False] * 112
 
 
+@pytest.mark.long
 def test_a_window_and_yarn_rescue_rope_and_linear_scaling_does_not():
     model = trained("rope")
     yarn = replace(

@@ -100,7 +100,8 @@ def describe_exception(exception: BaseException, module: str | None = None) -> R
         text = ""
     is_missing = isinstance(exception, NameError | ModuleNotFoundError)
     missing = str(exception.name or "")[:100] if is_missing else ""  # type: ignore
-    return Raised([kind.__name__ for kind in type(exception).__mro__], text, line, missing)
+    kinds = [kind.__name__[:80] for kind in type(exception).__mro__[:20]]
+    return Raised(kinds, text, line, missing)
 
 
 def _same(before: Any, after: Any) -> bool:

@@ -37,6 +37,10 @@ class Step:
     def is_answer_as_text(self) -> bool:
         return self.role == "answer" and self.cell.kind != "code" and self.is_own_work
 
+    @cached_property
+    def checked(self) -> set[tuple[str, str]]:
+        return checked_names(self.cell.source)
+
     @property
     def defines(self) -> frozenset[str]:
         is_code = self.cell.kind == "code" or self.is_answer_as_text
@@ -147,7 +151,7 @@ def code_answer(steps: Sequence[Step], test: Slot, master: Master) -> list[Step]
     own = [step for step in steps if step.is_own_work]
     names = {check.expression for check in test.checks} or set(answer.names if answer else ())
     ids = {check.exercise.id for check in test.checks}
-    names |= {name for step in own for id_, name in checked_names(step.cell.source) if id_ in ids}
+    names |= {name for step in own for id_, name in step.checked if id_ in ids}
     return [step for step in own if (answer and step.slot is answer) or step.defines & names]
 
 
@@ -164,9 +168,9 @@ def has_answers(cells: Sequence[Cell], master: Master) -> bool:
             if not line.startswith(NO_ANSWER) or names & Cell("code", line).defines
         ]
 
-    code = [step for test in master.having("test") for step in code_answer(steps, test, master)]
-    text = [step for slot in master.having("written") for step in written_answer(steps, slot)]
-    return any(step.cell.kind == "markdown" for step in text) or any(
+    code = {step for test in master.having("test") for step in code_answer(steps, test, master)}
+    text = [s for slot in master.having("written", "task") for s in written_answer(steps, slot)]
+    return any(step.slot or step.cell.kind == "markdown" for step in text) or any(
         substance(step.cell) not in ([], step.slot and substance(step.slot.released))
         for step in code
     )

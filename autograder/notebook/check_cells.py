@@ -61,9 +61,9 @@ def _as_check(node: ast.AST) -> Check | None:
     return None
 
 
-def checked_names(source: str) -> list[tuple[str, str]]:
+def checked_names(source: str) -> set[tuple[str, str]]:
     """The ids and names that a student's cell seems to check. No mark rests on this guess."""
-    return CALL.findall(source) if "check(" in source else []
+    return set(CALL.findall(source))
 
 
 def saved_cards(cells: Iterable[Cell]) -> Iterator[tuple[str, Status]]:

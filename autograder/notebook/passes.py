@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from autograder.checks.outcome import Raised
 from autograder.sandbox.confinement import font_cache
 from autograder.sandbox.limits import NOTEBOOK_FACTOR, SLOW_CELL_FACTOR
 from autograder.sandbox.session import Code
@@ -17,6 +18,7 @@ from .aligning import Step, code_answer
 from .master import Master, Slot
 from .tries import Tries
 
+LONGEST_CHAIN = 20  # of cells that each need one further down
 DRAWS = re.compile(r"matplotlib|pylab|plots")
 FENCE = re.compile(r"^```.*", re.MULTILINE)
 
@@ -33,6 +35,10 @@ class Passes:
     _own_run: list[Step] = field(default_factory=list)  # the student's cells so far in this pass
     _tried_after: dict[Slot, int] = field(default_factory=dict)  # how many of those
     _stuck_on: dict[Slot, set[Step]] = field(default_factory=dict)
+
+    @property
+    def errors(self) -> list[Raised]:
+        return [*self.tries.errors, *(error for run in self.runs.values() for error in run.errors)]
 
     def run(self, shown_as_passed: set[Slot]) -> None:
         self._pass(self.steps)
@@ -78,10 +84,10 @@ class Passes:
                 self._run(step)
             seen.add(step.slot)
         self._test_again()
-        while self.forgives and self._rerun_failed_cells():
-            pass
-        errors = [*self.tries.errors, *(e for run in self.runs.values() for e in run.errors)]
-        if any(error.missing in names for names in skipped.values() for error in errors):
+        for _ in range(LONGEST_CHAIN):
+            if not (self.forgives and self._rerun_failed_cells()):
+                break
+        if any(error.missing in names for error in self.errors for names in skipped.values()):
             self.skips = False
             self._pass(steps)
 

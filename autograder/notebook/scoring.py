@@ -81,8 +81,9 @@ def score_notebook(
         if test in shown_as_passed:
             notes.append(_disagreement(test, final[test]))
     any_failed = any(score.status == "failed" for score in scores.values())
-    errors = [*tries.errors, *(error for run in passes.runs.values() for error in run.errors)]
-    modules = {e.missing.partition(".")[0] for e in errors if "ModuleNotFoundError" in e.kinds}
+    modules = {
+        e.missing.partition(".")[0] for e in passes.errors if "ModuleNotFoundError" in e.kinds
+    }
     missing = sorted(filter(str.isidentifier, modules - {ONLY_ON_COLAB}))[:10] if any_failed else []
     in_doubt = bool(tries.open) and tries.session.is_in_doubt
     return Scorecard(
@@ -113,7 +114,8 @@ def _score(slot: Slot, tried: Try | None, steps: Sequence[Step], master: Master)
     if tried:
         code = "\n\n".join(step.cell.source for step in code_answer(steps, slot, master))
         verdict = tried.verdict
-        details = (_shortened(code), verdict.advice, verdict.mistake, verdict.evidence)
+        code, advice, evidence = map(_shortened, (code, verdict.advice, verdict.evidence))
+        details = (code, advice, verdict.mistake, evidence)
         return Score(slot.grade_id, slot.title, verdict.status, tried.points, *details)
     if (answer := written_answer(steps, slot)) or slot.role == "task":
         return Score(slot.grade_id, slot.title, "written", None, _shortened(written_text(answer)))

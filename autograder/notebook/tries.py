@@ -1,5 +1,6 @@
 """Judges a notebook's answers each time that they are checked, and keeps the best try of each."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
@@ -53,7 +54,7 @@ class Tries:
         self.tests, self.seed = master.having("test"), seed
         self.session = Session(setting, files, self._answer_own_check)
         self.best: dict[Slot, Try] = {}
-        self.errors: list[Raised] = []
+        self.errors: deque[Raised] = deque(maxlen=1000)  # a loop of checks must not fill memory
         self._checks_passed: dict[Slot, Try] = {}
 
     @property

@@ -15,7 +15,7 @@ from typing import Any
 from autograder.checks.outcome import CappedText, Raised, describe_exception
 
 from .limits import Limits
-from .wire import CellRun
+from .wire import MAX_ERRORS, CellRun
 
 NOTEBOOK = ModuleType("__main__")
 INSTALL = re.compile(
@@ -25,7 +25,6 @@ INSTALL = re.compile(
 )
 SCREEN = re.compile(r"^([ \t]*+)%matplotlib\b.*", re.MULTILINE)
 WRAPPER = re.compile(r"\A\s*+%%(?:time|capture)\b.*")
-MAX_ERRORS = 50
 
 _compile = codeop.Compile()  # it remembers `from __future__` imports, as a kernel does
 _compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT

@@ -12,7 +12,8 @@ from autograder.checks.outcome import Outcome, Raised
 from autograder.checks.plain import Opaque
 from autograder.text import load_json, valid_text
 
-MAX_MESSAGE_BYTES = 16 * 2**20
+MAX_REPLY_BYTES = 16 * 2**20
+MAX_ERRORS, MAX_ERROR_CHARACTERS = 20, 4000  # these are kept, so they must be small
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,9 @@ def send(stream: IO[bytes], message: Any) -> None:
     stream.flush()
 
 
-def receive(stream: IO[bytes]) -> Any:
+def receive(stream: IO[bytes], limit: int = MAX_REPLY_BYTES) -> Any:
     """The next message. Raises EOFError at the end, and ValueError for anything malformed."""
-    line = stream.readline(MAX_MESSAGE_BYTES)
+    line = stream.readline(limit)
     if not line:
         raise EOFError
     try:
@@ -93,9 +94,16 @@ def _decode(data: Any) -> Any:
             return ...
         case [str(name), *items]:
             record = RECORDS[name](*map(_decode, items))
-            if has_type(record, type(record)) and (name != "Raised" or record.kinds):  # type: ignore
+            if has_type(record, type(record)) and _is_modest(record):
                 return record
     raise ValueError("malformed message")
+
+
+def _is_modest(record: object) -> bool:
+    if isinstance(record, Raised):
+        texts = [*record.kinds, record.text, record.line, record.missing]
+        return bool(record.kinds) and len(" ".join(texts)) <= MAX_ERROR_CHARACTERS
+    return not isinstance(record, CellRun) or len(record.errors) <= MAX_ERRORS
 
 
 def has_type(value: Any, kind: Any) -> bool:

@@ -30,11 +30,14 @@ class Server:
             os._exit(0)
         wire.send(self.replies, message)
 
+    def receive(self) -> Any:
+        return wire.receive(self.requests, limit=-1)
+
     def serve(self, reply: Any, answer: Any = None) -> Any:
         """Send `reply`, and then do as the judge asks until it gives a verdict on `answer`."""
         while True:
             self.send(reply)
-            request = wire.receive(self.requests)
+            request = self.receive()
             if "verdict" in request:
                 return request["verdict"]
             if "source" in request:
@@ -70,7 +73,7 @@ class Server:
 
 def main() -> None:
     server = Server()
-    _prepare(**wire.receive(server.requests))
+    _prepare(**server.receive())
     vars(autograder).update(check=server.check, judge=server.judge, hint=ignore)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):

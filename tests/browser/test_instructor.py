@@ -9,7 +9,7 @@ from tests.grading.tools import CLOCKWISE_ROPE, ROPE, WRITTEN, grade, gradebook,
 
 from .conftest import TOKEN
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long]
 
 
 def test_a_written_answer_is_marked_in_formgrader(page, serve, snap, course):

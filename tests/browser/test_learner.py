@@ -11,7 +11,7 @@ from tests.grading.tools import CLOCKWISE_ROPE, POINTS, RIGHT_ROPE, ROPE
 
 from .conftest import TOKEN
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long]
 ERROR_BOX = '[data-mime-type="application/vnd.jupyter.stderr"]:visible'
 
 

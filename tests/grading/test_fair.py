@@ -138,7 +138,7 @@ def test_an_answer_typed_into_the_test_cell():
     ids=["cell magic", "display", "await", "endless trial", "input", "long install", "slow magic"],
 )
 def test_what_works_in_jupyter_works_here(source):
-    assert points(run(with_rope(source), seconds=4 if "while" in source else 60)) == POINTS
+    assert points(run(with_rope(source), seconds=1.5 if "while" in source else 60)) == POINTS
 
 
 def test_a_syntax_error_is_shown_and_costs_one_exercise():
@@ -150,8 +150,8 @@ def test_a_syntax_error_is_shown_and_costs_one_exercise():
 @pytest.mark.parametrize(
     ("statements", "named"),
     [
-        ("while True: pass", "time limit of 2 s"),
-        ("sum(range(10**18))", "time limit of 2 s"),  # deaf to signals
+        ("while True: pass", "time limit of 1 s"),
+        ("sum(range(10**18))", "time limit of 1 s"),  # deaf to signals
         ("import sys; sys.exit(0)", "SystemExit"),
         ("import os; os._exit(0)", "ended the Python process"),
         ("import os; os.kill(os.getpid(), 9)", "ended the Python process"),
@@ -159,7 +159,7 @@ def test_a_syntax_error_is_shown_and_costs_one_exercise():
     ],
 )
 def test_a_runaway_answer_fails_alone_with_the_limit_named(statements, named):
-    marked = run(rope_that(statements), seconds=2 if "time" in named else 60, memory_mb=400)
+    marked = run(rope_that(statements), seconds=1 if "time" in named else 60, memory_mb=400)
     assert points(marked) == ALL_BUT_ROPE
     assert named in verdict(marked).advice
 
@@ -212,6 +212,7 @@ def test_the_library_is_refused_in_a_saved_notebook():
 
 
 @pytest.mark.parametrize("use", ["plots.COLORS", "eval('plots')"])
+@pytest.mark.long
 def test_an_answer_may_use_a_name_from_a_skippable_cell(use):
     assert points(run(rope_that(use))) == POINTS
 
@@ -224,6 +225,7 @@ def test_every_notebook_scores_in_full_without_its_skippable_cells(name):
     assert not [error for run in marked.runs.values() for error in run.errors]
 
 
+@pytest.mark.long
 def test_skipping_changes_no_score():
     notebook = mixed(ROPE, 0.5, random.Random(1))
     assert 0 < sum(points(run(notebook)).values()) < sum(POINTS.values())

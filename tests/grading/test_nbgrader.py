@@ -90,6 +90,7 @@ def test_from_release_to_export(course, tmp_path, monkeypatch):
         assert [r["score"] for r in csv.DictReader(file) if r["assignment"] == ROPE] == ["7.0"]
 
 
+@pytest.mark.long
 def test_the_configuration_closes_the_traps(course):
     warns = "import logging\nlogging.basicConfig()\n"
     notebook = with_rope(warns + RIGHT_ROPE.replace(":\n", ":\n    logging.warning('hm')\n", 1))

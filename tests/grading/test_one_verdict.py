@@ -36,7 +36,9 @@ def run_all(kernel, cells):
 def edited(name, seed):
     """A notebook, and the exercises whose stubs were never touched."""
     rng = random.Random(f"{name}:{seed}")
-    notebook = without_figures(mixed(name, 0.8, rng))
+    notebook = mixed(name, 0.8, rng)
+    if name != ROPE or seed < 90:  # drawing is most of a kernel's time
+        notebook = without_figures(notebook)
     blank = untouched(name)
     stubs = {
         e.id
@@ -51,8 +53,8 @@ def edited(name, seed):
 @pytest.mark.parametrize(
     ("name", "seeds"),
     [
-        (ROPE, range(8)),
-        pytest.param(ROPE, range(8, 100), marks=pytest.mark.long),
+        (ROPE, range(5)),
+        pytest.param(ROPE, range(5, 100), marks=pytest.mark.long),
         *(pytest.param(name, range(100, 110), marks=pytest.mark.long) for name in NOTEBOOKS),
     ],
     ids=str,

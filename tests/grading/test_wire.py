@@ -44,11 +44,13 @@ def test_an_outcome_survives_the_trip(value):
         b'["array", "<f8", [1000000000000], ""]',
         b'["Outcome", null, true, "not an exception"]',
         b'["Raised", ["list", 1], "text"]',
+        b'["Raised", ["list"], "of no kind"]',
+        b'["Raised", ["list", "ValueError"], "' + b"long" * 9999 + b'"]',
         b'["Path", "."]',
         b'{"a": 1}',
         b'["list",' * 100_000,
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_anything_else_is_refused(line):
     with pytest.raises(ValueError):
