@@ -46,7 +46,8 @@ def compare(empty: Path, title: str, size: int, names: list[str]) -> None:
     print(f"{title}, {size} students: all {len(scores(ours))} scores are equal; {zeros} are 0")
     report("  nbgrader autograde, s", slow.seconds)
     report("  posenc grade, s", fast.seconds)
-    report("  throughput ratio", slow.seconds / fast.seconds, at_least=10)
+    report("  throughput ratio, against the floor", slow.seconds / fast.seconds, at_least=15)
+    report("  throughput ratio, against the goal", slow.seconds / fast.seconds, at_least=25)
 
 
 def scale(empty: Path, names: list[str]) -> None:
@@ -64,7 +65,7 @@ def scale(empty: Path, names: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["rope", "eight", "scale"])
-    parser.add_argument("--students", type=int, default=30, help="for rope and eight")
+    parser.add_argument("--students", type=int, default=40, help="for rope and eight")
     options = parser.parse_args()
     for package in PACKAGES:  # a sandbox cannot write bytecode caches
         compileall.compile_dir(package, quiet=1)

@@ -18,7 +18,7 @@ MAX_CELLS = 2000
 MAX_LINES = 100_000
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "a web page"}
 DEFINITION = re.compile(
-    r"^(?:[ \t]*+def ++|from [\w.]++ import (?:\w++ as )?+|(?=\w++ *+(?::[^=\n]*+)?=(?!=)))"
+    r"^(?:[ \t]*+def ++|from [\w.]++ import (?:\w++ as )?|(?=\w++ *+(?::[^=\n]*+)?=(?!=)))"
     r"(\w{1,80})",
     re.MULTILINE,
 )

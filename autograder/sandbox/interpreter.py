@@ -20,7 +20,7 @@ from .wire import MAX_ERRORS, CellRun
 NOTEBOOK = ModuleType("__main__")
 INSTALL = re.compile(
     r"^([ \t]*+)(?:[%!][ \t]*+(?:\S++[ \t]++-m[ \t]++)?(?:pip3?|uv|conda|mamba|micromamba)\b"
-    r"|(?:pip|conda)[ \t]++install\b)(?:.*\\\n)*+.*",
+    r"|(?:pip|conda)[ \t]++install\b)(?:.*\\\n)*.*",
     re.MULTILINE,
 )
 SCREEN = re.compile(r"^([ \t]*+)%matplotlib\b.*", re.MULTILINE)

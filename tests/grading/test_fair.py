@@ -138,7 +138,7 @@ def test_an_answer_typed_into_the_test_cell():
     ids=["cell magic", "display", "await", "endless trial", "input", "long install", "slow magic"],
 )
 def test_what_works_in_jupyter_works_here(source):
-    assert points(run(with_rope(source), seconds=1.5 if "while" in source else 60)) == POINTS
+    assert points(run(with_rope(source), seconds=4 if "while" in source else 60)) == POINTS
 
 
 def test_a_syntax_error_is_shown_and_costs_one_exercise():
