@@ -53,6 +53,8 @@ def test_the_start_page_shows_the_progress_that_was_saved(launches, tmp_path):
     notebook = json.loads((course.SOLUTIONS / f"{ROPE}.ipynb").read_bytes())
     cell_of(notebook, "rope")["outputs"][0]["data"]["text/plain"] = "✗ Not yet (clockwise): RoPE"
     cell_of(notebook, "rotate-pair")["outputs"] = []
+    later = {"data": {"text/plain": "○ Not attempted: Attention with RoPE"}}
+    notebook["cells"].append({"cell_type": "code", "source": "", "outputs": [later]})
     save(notebook, tmp_path / f"{ROPE}.ipynb")
     (tmp_path / "22_06_learned.ipynb").write_text("{")
     expected = dict.fromkeys(POINTS, "passed") | {"rope": "failed", "rotate-pair": "not_attempted"}

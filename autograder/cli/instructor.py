@@ -1,5 +1,6 @@
 """`posenc init`, `grade` and `export`."""
 
+import shlex
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -49,7 +50,7 @@ def init(options: Namespace) -> int:
 
     create_course(options.course)
     print("Made the course. When students have handed in a notebook, run:")
-    print(f"  posenc grade {options.course} SUBMISSIONS.zip")
+    print(f"  posenc grade {shlex.quote(str(options.course))} SUBMISSIONS.zip")
     return 0
 
 

@@ -11,6 +11,7 @@ Alert = Literal[
     "limit",
     "missing-module",
     "disagreement",
+    "guessing",
     "fell",
     "outdated-mark",
 ]

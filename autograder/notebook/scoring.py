@@ -80,6 +80,10 @@ def score_notebook(
             notes.append(Note("limit", f"The answer to {test.grade_id} {limit}."))
         if test in shown_as_passed:
             notes.append(_disagreement(test, final[test]))
+    for exercise in (name for name, wrong in tries.wrong_options.items() if len(wrong) > 1):
+        notes.append(
+            Note("guessing", f"The notebook's own code tries several options of {exercise}.")
+        )
     any_failed = any(score.status == "failed" for score in scores.values())
     modules = {
         e.missing.partition(".")[0] for e in passes.errors if "ModuleNotFoundError" in e.kinds
@@ -154,7 +158,10 @@ def _notes_on_runs(passes: Passes) -> Iterator[Note]:
         error for error in errors if passes.forgives and error.kinds[0] not in EXPECTED_ERRORS
     ]
     for error in errors[:MAX_LINES_NOTED]:
-        yield Note("left-out", f"The grader carried on past {error.line} ({error}).")
+        yield Note(
+            "left-out",
+            f"A line failed with {error}. The rest of its cell was run. It is {error.line}",
+        )
     yield from (Note("left-out", f"A cell {run.limit}.") for run in runs.values() if run.limit)
     if any(run.installs for run in runs.values()):
         yield Note("left-out", "A line that installs packages (such as %pip install) was not run.")

@@ -1,12 +1,12 @@
 """Judges a notebook's answers each time that they are checked, and keeps the best try of each."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
 
 from autograder.checks.judge import Seed, assess, cases_for, concealed
-from autograder.checks.kinds import AnyExercise
+from autograder.checks.kinds import AnyExercise, Choice
 from autograder.checks.outcome import Raised
 from autograder.checks.verdict import Status, Verdict, failed
 from autograder.exercises import find_exercise
@@ -55,6 +55,7 @@ class Tries:
         self.session = Session(setting, files, self._answer_own_check)
         self.best: dict[Slot, Try] = {}
         self.errors: deque[Raised] = deque(maxlen=1000)  # a loop of checks must not fill memory
+        self.wrong_options: dict[str, set[str]] = defaultdict(set)  # that its own code checked
         self._checks_passed: dict[Slot, Try] = {}
 
     @property
@@ -81,21 +82,28 @@ class Tries:
         test = next(
             (t for t in self.tests if {c.exercise.id for c in t.checks} == {exercise.id}), None
         )
-        if not (call.counts and test and test in self.open):
-            shown = self._judge(exercise, None, 0 if call.counts else call.seed)
-            return shown.verdict.status, shown.verdict.mistake
+        if call.counts and test and test in self.open:
+            shown = self._count_own_check(exercise, test).verdict
+        else:
+            shown = self._judge(exercise, None, 0 if call.counts else call.seed).verdict
+        if isinstance(exercise, Choice) and shown.mistake:
+            self.wrong_options[exercise.id].add(shown.mistake)
+        return shown.status, shown.mistake
+
+    def _count_own_check(self, exercise: AnyExercise, test: Slot) -> Try:
         try:
             shown = tried = self._judge(exercise, None, 0)
             if shown.passed:
-                tried = self._judge_all([c for c in test.checks if c.hidden], False, shown)
+                hidden = [check for check in test.checks if check.hidden]
+                tried = self._judge_all(hidden, by_name=False, tried=shown)
         except LimitReached as limit:
             self._keep(test, _stopped(str(limit)))
             raise
-        if tried.passed and test.asserts:
+        if tried.passed and test.asserts:  # those cannot run in the middle of a cell
             self._checks_passed[test] = tried
         else:
             self._keep(test, tried)
-        return shown.verdict.status, shown.verdict.mistake
+        return shown
 
     def _keep(self, test: Slot, tried: Try, is_retry: bool = False) -> None:
         best = self.best.get(test)

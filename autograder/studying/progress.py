@@ -60,7 +60,8 @@ def _statuses(path: Path) -> dict[str, str] | str:
         cells = read_cells(path)
     except Unreadable as cause:
         return f"this file {cause}" if path.exists() else "not in this folder"
-    shown = dict(saved_cards(cells))
+    # As in grading, the best of an exercise's checks counts.
+    shown = dict(sorted(saved_cards(cells), key=lambda card: -list(HEADLINES).index(card[1])))
     return {e.id: shown.get(e.title, "not_attempted") for e in exercises_of(path.stem)}
 
 

@@ -163,3 +163,14 @@ def test_an_answer_that_draws_finds_the_fonts_indexed(course):
     card = run(notebook)
     assert points(card) == POINTS
     assert not any("fontManager" in cell.printed or cell.errors for cell in card.runs.values())
+
+
+@pytest.mark.parametrize(("letters", "is_flagged"), [("abcd", True), ("aaaa", False)])
+def test_code_that_tries_every_option_is_pointed_out(letters, is_flagged):
+    loop = (
+        f"for x in {letters!r}:\n    try: check('exact-collision', x)\n    except Exception: pass"
+    )
+    notebook = untouched("22_10_exercises")
+    notebook["cells"].append(new_cell(loop))
+    card = run(notebook, "22_10_exercises")
+    assert ("several options of exact-collision" in notes(card, "guessing")) == is_flagged
