@@ -2,12 +2,14 @@
 
 import errno
 
+NO_SPACE = "Free some space, and run this again."
+NO_RIGHT = "Give yourself the right to use it and its folder, and run this again."
 REMEDIES = {
-    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "Free some space, and run this again."),
-    **dict.fromkeys(
-        (errno.EACCES, errno.EPERM, errno.EROFS),
-        "Give yourself the right to use it and its folder, and run this again.",
-    ),
+    errno.ENOSPC: NO_SPACE,
+    errno.EDQUOT: NO_SPACE,
+    errno.EACCES: NO_RIGHT,
+    errno.EPERM: NO_RIGHT,
+    errno.EROFS: "Copy the folder to a disk that can be written to.",
 }
 
 

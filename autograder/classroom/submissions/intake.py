@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.classroom.lms.interface import Claim, Lms
 from autograder.course import STUDENT_NOTEBOOKS
-from autograder.errors import PosencError
+from autograder.errors import PosencError, in_words
 
 from .entries import Entry, Refused, folder_entries, is_litter, zip_entries
 from .layouts import place
@@ -71,7 +71,10 @@ def read_submissions(
     except Refused as reason:
         raise PosencError(f"{source} {reason}. {EXPECTED}") from reason
     except OSError as error:
-        raise PosencError(f"Cannot copy the submissions from {source}: {error}") from error
+        error.filename = error.filename or scratch  # a failed write does not say where
+        raise PosencError(
+            f"Cannot copy the submissions from {source}. {in_words(error)}"
+        ) from error
 
 
 def _take_in(
