@@ -103,7 +103,7 @@ class Passes:
         return run
 
     def _test(self, test: Slot, *, is_retry: bool = False) -> None:
-        if test not in self.tries.open or self._tried_after.get(test) == len(self._own_run):
+        if test not in self.tries.open:
             return
         self._tried_after[test] = len(self._own_run)
         if test in self._stuck_on and self._stuck_on[test] == self._answer_so_far(test):
@@ -117,7 +117,9 @@ class Passes:
     def _test_again(self) -> None:
         """In a live notebook, a helper or an answer works from below the check that uses it."""
         for test in self.tries.open:
-            self._test(test, is_retry=True)
+            has_news = self._tried_after.get(test) != len(self._own_run)
+            if has_news or self.tries.best[test].lacks_a_name:
+                self._test(test, is_retry=True)
 
     def _rerun_failed_cells(self) -> bool:
         """As the student would, after running the cell that one needs. True if that helped any."""

@@ -174,3 +174,13 @@ def test_code_that_tries_every_option_is_pointed_out(letters, is_flagged):
     notebook["cells"].append(new_cell(loop))
     card = run(notebook, "22_10_exercises")
     assert ("several options of exact-collision" in notes(card, "guessing")) == is_flagged
+
+
+@pytest.mark.parametrize("is_checked_again", [True, False])
+def test_an_answer_may_use_a_given_cell_below_its_check(is_checked_again):
+    notebook = answered(
+        untouched(ROPE), {"rope-answer": RIGHT_ROPE.replace(":\n", ":\n    qkv\n", 1)}
+    )
+    if is_checked_again:
+        notebook["cells"] += [cell_of(notebook, "rope"), new_cell("del qkv")]
+    assert points(run(notebook))["rope"] == 4
