@@ -4,6 +4,7 @@ import ast
 import codeop
 import linecache
 import re
+import sys
 from collections.abc import Callable, Collection
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
@@ -28,6 +29,7 @@ WRAPPER = re.compile(r"\A\s*+%%(?:time|capture)\b.*")
 
 _compile = codeop.Compile()  # it remembers `from __future__` imports, as a kernel does
 _compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+_errors: list[Raised] = []  # of the cell that is running
 _names = (f"<cell {number}>" for number in count())
 
 
@@ -43,29 +45,34 @@ def run_cell(
     for unwanted in forget:
         vars(NOTEBOOK).pop(unwanted, None)
     name, printed = next(_names), CappedText(room)
-    errors: list[Raised] = []
+    _errors.clear()
     statements: list[ast.stmt] = []
     value, installs = None, False
     with redirect_stdout(printed), redirect_stderr(printed):
         try:
             statements, installs = _parse(WRAPPER.sub("", source) if carry_on else source, name)
-        except Exception as exception:
-            errors.append(describe_exception(exception))
+        except Exception:
+            _note_error()
         for statement in statements:
             if statement.lineno not in skip:
                 begin(statement.lineno)
                 try:
                     value = _execute(statement, name)
                     continue
-                except BaseException as exception:
-                    errors.append(describe_exception(exception))
-            if not carry_on or len(errors) == MAX_ERRORS or Limits().behind(errors[-1:]):
+                except BaseException:
+                    _note_error()
+            if not carry_on or len(_errors) == MAX_ERRORS or Limits().behind(_errors[-1:]):
                 break
     if value is not None:
         vars(NOTEBOOK)["_"] = value
     # nbgrader reads a number at the end of a test cell as partial credit.
     number = float(value) if type(value) in (int, float) and abs(value) < 1e9 else None  # type: ignore
-    return CellRun(printed.getvalue(), printed.cut, errors, number, installs)
+    return CellRun(printed.getvalue(), printed.cut, list(_errors), number, installs)
+
+
+def _note_error(*arguments: Any, **keywords: Any) -> None:
+    if (exception := sys.exception()) and len(_errors) < MAX_ERRORS:
+        _errors.append(describe_exception(exception))
 
 
 def _parse(source: str, name: str) -> tuple[list[ast.stmt], bool]:
@@ -115,6 +122,8 @@ def shell() -> Any:
 
     config = Config({"HistoryManager": {"enabled": False}})
     ipython: Any = InteractiveShell.instance(config=config, user_module=NOTEBOOK)
-    ipython.showtraceback = ipython.showsyntaxerror = ipython.enable_gui = ignore
+    # A magic such as %%capture shows the error of its code, and does not raise it.
+    ipython.showtraceback = ipython.showsyntaxerror = _note_error
+    ipython.enable_gui = ignore
     ipython.enable_matplotlib = lambda gui=None: (None, "agg")  # for %pylab: there is no screen
     return ipython

@@ -115,6 +115,7 @@ def test_the_saved_order_of_running_is_tried_for_a_check_that_showed_a_pass():
         ("", "name = input()"),
         ("", "import not_installed, cmath"),
         ("", "from google.colab import drive"),
+        ("%%capture\n", "name = input()"),
         ("%%time\n", "open('/content/drive/notes.txt')"),
     ],
 )
