@@ -1,6 +1,7 @@
 """No upload stalls or bloats the grader, or takes the place of work."""
 
 import json
+import os
 import tracemalloc
 
 import pytest
@@ -104,3 +105,11 @@ def test_a_copy_with_no_answers_never_displaces_work(course, tmp_path, where, ca
     table = grade(course, make_zip(tmp_path / "2.zip", second))
     assert [row["score"] for row in table.values()] == ["11", "11"]
     assert capsys.readouterr().out.count("no answers") == 2
+
+
+@pytest.mark.parametrize("folder", [".Trash-1000", "__backup"])
+def test_a_newer_copy_in_a_hidden_folder_is_not_the_submission(course, folder):
+    path = submit(course, "ada", ROPE, solved(ROPE))
+    stray = save(with_rope("rope = None"), path.parent / folder / path.name)
+    os.utime(stray, (path.stat().st_mtime + 60,) * 2)
+    assert grade(course)["ada"]["score"] == "11"

@@ -66,7 +66,7 @@ def fill_in(
         lms, worksheet = _read_worksheet(sheet, column)
     except PosencError as error:
         raise PosencError(f"Cannot use the template: {error}") from error
-    target = _choose_column(worksheet, column, assignment)
+    target = _choose_column(lms, worksheet, column, assignment)
     maximum = _maximum(target, worksheet)
 
     named = {mark.assignment for mark in marks if plain(mark.assignment) == plain(target.title)}
@@ -164,12 +164,14 @@ def _remarks(student: Student, total: Total) -> dict[str, str]:
     return remarks
 
 
-def _choose_column(worksheet: Worksheet, column: str | None, assignment: str | None) -> Column:
+def _choose_column(
+    lms: Lms, worksheet: Worksheet, column: str | None, assignment: str | None
+) -> Column:
     columns = worksheet.columns
     if not columns:
         raise PosencError(
             "The template has no column that takes marks. Create the assignment in "
-            "the LMS, publish it, and download the file again."
+            f"{lms.name}, publish it, and download the file again."
         )
     if column is not None:
         found = [c for c in columns if c.header == column.strip()] or [

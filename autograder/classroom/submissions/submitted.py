@@ -13,7 +13,7 @@ from autograder.notebook.notes import Note, unused
 from autograder.text import valid_text
 
 from .choosing import sort_uploads
-from .entries import folder_entries
+from .entries import Parts, folder_entries
 from .intake import Upload
 
 MAX_FILES = 200  # of one student in one assignment
@@ -80,5 +80,10 @@ def _timestamp(path: Path) -> datetime | None:
 def _files(folder: Path) -> list[Path]:
     """Links are passed over, since one could point at the solutions."""
     entries = folder_entries(folder) if folder.is_dir() else []
-    paths = (e.path for e in entries if e.path and not e.problem and e.parts[-1][0] != ".")
+    paths = (e.path for e in entries if e.path and not e.problem and not _is_hidden(e.parts))
     return sorted(paths, key=lambda path: (path.suffix != ".ipynb", path))[:MAX_FILES]
+
+
+def _is_hidden(parts: Parts) -> bool:
+    *folders, name = parts
+    return name.startswith(".") or any(folder.startswith((".", "__")) for folder in folders)
