@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from .checks.cards import CheckFailed, is_live, show_card
-from .checks.judge import Seed, assess, cases_for, concealed
+from .checks.judge import PUBLIC_SEED, Seed, assess, cases_for, concealed
 from .checks.kinds import Choice, Function, Mistake, Option, Value
 from .checks.outcome import observe
 from .checks.verdict import Verdict
@@ -26,7 +26,7 @@ def judge(exercise_id: str, answer: Any, seed: Seed = 0) -> Verdict:
 def check(exercise_id: str, answer: Any, *, hidden: bool = False) -> None:
     """Show the verdict on an answer. Returns None on a pass, and raises otherwise."""
     if hidden:
-        verdict = concealed(judge(exercise_id, answer, os.environ.get("POSENC_SEED", "hidden")))
+        verdict = concealed(judge(exercise_id, answer, os.environ.get("POSENC_SEED", PUBLIC_SEED)))
     else:
         verdict = judge(exercise_id, answer)
     title = f"{verdict.headline}: {find_exercise(exercise_id).title}"

@@ -15,6 +15,7 @@ from .plain import describe, render
 from .verdict import Verdict, failed
 
 Seed = int | str
+PUBLIC_SEED = "hidden"  # of the hidden tests, where no course gives a secret one
 
 
 def cases_for(exercise: AnyExercise, seed: Seed) -> Sequence[Case]:

@@ -11,11 +11,11 @@ from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
+from autograder.checks.judge import PUBLIC_SEED
 from autograder.errors import PosencError
 from autograder.notebook.master import Master
 
 CONFIG = "nbgrader_config.py"
-PUBLIC_SEED = "hidden"
 
 
 @dataclass(frozen=True)

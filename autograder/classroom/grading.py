@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from autograder.checks.judge import PUBLIC_SEED
 from autograder.errors import PosencError
 from autograder.files import write_whole
 from autograder.notebook.notes import Note
@@ -19,7 +20,7 @@ from autograder.sandbox.limits import Limits
 from autograder.sandbox.process import Setting
 from autograder.text import valid_text
 
-from .folder import CONFIG, PUBLIC_SEED, Course
+from .folder import CONFIG, Course
 from .gradebook.book import Book, Entered
 from .gradebook.database import gradebook_warnings, open_gradebook
 from .gradebook.marks import Mark, grades_csv, marks_in

@@ -62,7 +62,7 @@ def _as_check(node: ast.AST) -> Check | None:
 
 
 def checked_names(source: str) -> set[tuple[str, str]]:
-    """The ids and names that a student's cell seems to check. No mark rests on this guess."""
+    """The ids and names that a student's cell seems to check. Only a real call earns points."""
     return set(CALL.findall(source))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-# The instructor is told of these, as well as the student.
+# These are listed for the instructor under "Needs your eye".
 Alert = Literal[
     "unreadable",
     "ungraded",

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from autograder.checks.judge import Seed
+from autograder.checks.judge import PUBLIC_SEED, Seed
 from autograder.checks.verdict import Status, Verdict, failed
 from autograder.sandbox.process import Setting
 from autograder.sandbox.wire import CellRun
@@ -60,7 +60,7 @@ def score_notebook(
     master: Master,
     setting: Setting,
     *,
-    seed: Seed = "hidden",
+    seed: Seed = PUBLIC_SEED,
     files: Mapping[str, bytes] | None = None,
     skip: bool = True,
 ) -> Scorecard:
@@ -153,15 +153,11 @@ def _notes_on_runs(passes: Passes) -> Iterator[Note]:
     runs, limits = passes.runs, passes.tries.session.limits
     for slot in (step.slot for step in runs if step.slot and step.is_answer_as_text):
         yield Note("repaired", f"The cell {slot.grade_id} is Markdown, and was run as code.")
-    errors = [e for step, run in runs.items() if step.is_own_work for e in run.errors if e.line]
-    errors = [
-        error for error in errors if passes.forgives and error.kinds[0] not in EXPECTED_ERRORS
-    ]
+    own_runs = (run for step, run in runs.items() if passes.forgives and step.is_own_work)
+    errors = [e for r in own_runs for e in r.errors if e.line and e.kinds[0] not in EXPECTED_ERRORS]
     for error in errors[:MAX_LINES_NOTED]:
-        yield Note(
-            "left-out",
-            f"A line failed with {error}. The rest of its cell was run. It is {error.line}",
-        )
+        said = f"A line failed with {error}. The rest of its cell was run. It is {error.line}"
+        yield Note("left-out", said)
     yield from (Note("left-out", f"A cell {run.limit}.") for run in runs.values() if run.limit)
     if any(run.installs for run in runs.values()):
         yield Note("left-out", "A line that installs packages (such as %pip install) was not run.")

@@ -14,6 +14,7 @@ from autograder.notebook.cells import Unreadable, read_cells, to_cell
 from benchmarks.synthetic import answered, cell_of, mixed, solved, untouched
 
 from .tools import (
+    ALL_BUT_ROPE,
     CLOCKWISE_ROPE,
     POINTS,
     RIGHT_ROPE,
@@ -29,8 +30,6 @@ from .tools import (
     verdict,
     with_rope,
 )
-
-ALL_BUT_ROPE = {**POINTS, "rope": 0}
 
 
 def stripped(notebook, keep_ids):

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.synthetic import answered, cell_of, solved, submit, untouched
 
 from .tools import (
+    ALL_BUT_ROPE,
     CLOCKWISE_ROPE,
     POINTS,
     RIGHT_ROPE,
@@ -23,7 +24,6 @@ from .tools import (
 )
 
 MINE = RIGHT_ROPE.replace("def rope", "def mine")
-ALL_BUT_ROPE = {**POINTS, "rope": 0}
 
 
 def shown_as_passed(notebook):

@@ -23,6 +23,7 @@ POINTS = {
     "convert-layout": 2,
     "rope-attention": 2,
 }
+ALL_BUT_ROPE = {**POINTS, "rope": 0}
 TOTAL = sum(POINTS.values())
 WRITTEN = "values-not-rotated"
 RIGHT_ROPE = """def rope(x, positions, base):

@@ -77,8 +77,7 @@ def _section(master: Master, marks: Sequence[Mark], tally: Tally) -> dict[str, A
                 for status in ("passed", "failed", "not_attempted")
             ],
         )
-        for slot in master.graded
-        if slot.role == "test"
+        for slot in master.having("test")
     ]
     return {
         "title": master.title,
