@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 
 from autograder.notebook.cells import Unreadable, read_cells
-from benchmarks.synthetic import answered, cell_of, save, solved, untouched
+from benchmarks.synthetic import answered, cell_of, save, solved, submit, untouched
 
 from .tools import (
     POINTS,
