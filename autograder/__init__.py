@@ -5,11 +5,12 @@ from collections import Counter
 from typing import Any
 
 from .checks.cards import CheckFailed, is_live, show_card
+from .checks.helpers import with_failing_helper
 from .checks.judge import PUBLIC_SEED, Seed, assess, cases_for, concealed
-from .checks.kinds import Choice, Function, Mistake, Option, Value
+from .checks.kinds import AnyExercise, Choice, Function, Mistake, Option, Value
 from .checks.outcome import observe
 from .checks.verdict import Verdict
-from .exercises import OFF_LIMITS, find_exercise
+from .exercises import OFF_LIMITS, find_exercise, neighbours
 
 __all__ = ["Choice", "Function", "Mistake", "Option", "Value", "Verdict", "check", "hint", "judge"]
 
@@ -19,8 +20,20 @@ _hints_given: Counter[str] = Counter()
 def judge(exercise_id: str, answer: Any, seed: Seed = 0) -> Verdict:
     """Judge an answer on the inputs that `seed` generates. Seed 0 gives the visible check."""
     exercise = find_exercise(exercise_id)
+    verdict, called = _tried(exercise, answer, seed)
+    if verdict.status == "failed":
+        for other in neighbours(exercise):
+            helper = answer.__globals__.get(other.name) if other.name in called else None
+            is_another = callable(helper) and helper is not answer
+            if is_another and _tried(other, helper, 0)[0].status != "passed":
+                return with_failing_helper(verdict, exercise, other.name)
+    return verdict
+
+
+def _tried(exercise: AnyExercise, answer: Any, seed: Seed) -> tuple[Verdict, set[str]]:
     cases = cases_for(exercise, seed)
-    return assess(exercise, cases, observe(answer, cases, OFF_LIMITS))
+    outcomes = observe(answer, cases, OFF_LIMITS)
+    return assess(exercise, cases, outcomes), {name for seen in outcomes for name in seen.own}
 
 
 def check(exercise_id: str, answer: Any, *, hidden: bool = False) -> None:

@@ -1,9 +1,13 @@
 """Writing files so that an interruption never leaves half of one."""
 
+import hashlib
 import os
 import stat
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+
+from autograder.errors import PosencError
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -22,6 +26,29 @@ def write_whole(path: Path, content: str | bytes) -> None:
         with suppress(OSError):
             partial.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def write_outputs(files: Mapping[Path, bytes], overwrite: bool) -> None:
+    """Files that a user named. None is written if one would replace something else unasked."""
+    for path, content in files.items():
+        if path.exists() and not overwrite and path.read_bytes() != content:
+            raise PosencError(
+                f"{path} exists and holds something else. Give another name, or add --overwrite."
+            )
+    for path, content in files.items():
+        write_whole(path, content)
+
+
+def digest(contents: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in contents)).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    """Empty if there is no such file."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def unused_path(path: Path) -> Path:

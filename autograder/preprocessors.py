@@ -8,13 +8,19 @@ from nbgrader import preprocessors as stock
 from nbgrader.utils import is_grade
 
 from .notebook.check_cells import is_check_cell
+from .notebook.points import state_points
 
 
 class InsertStubs(stock.ClearSolutions):
     """ClearSolutions, except that a cell may bring its own stub in its metadata.
 
     A value's stub must bind its name without raising, and a repair starts from faulty code.
+    The points that the text states are brought up to date too.
     """
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Any:
+        state_points(nb)
+        return super().preprocess(nb, resources)
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Any:
         usual: dict[str, str] = self.code_stub  # type: ignore

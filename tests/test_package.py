@@ -21,6 +21,7 @@ def test_the_conda_environment_has_the_same_bounds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     wanted = {*project["project"]["dependencies"], *project["dependency-groups"]["dev"]}
     text = (ROOT / "environment.yml").read_text().replace("matplotlib-base", "matplotlib")
+    text = text.replace("jupyter_server", "jupyter-server")
     assert set(re.findall(r"^  - (\S+>=\S+)", text, re.MULTILINE)) == wanted | {"python>=3.11"}
 
 

@@ -17,6 +17,7 @@ from autograder.checks.kinds import AnyExercise, Choice, Function, Value
 from autograder.errors import PosencError
 from autograder.exercises import NOTEBOOKS, exercises_of
 from autograder.notebook.check_cells import check_source
+from autograder.notebook.points import points_in_words
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -48,9 +49,8 @@ def solved_notebook(source: Path) -> NotebookNode:
         elif role == "written":
             grade_id, _, points = rest.partition(":")
             _mark(cell, grade_id, solution=True, points=int(points))
-            cell.source = f"**Your answer** ({_points(int(points))}, marked by a person)\n\n" + (
-                cell.source
-            )
+            stated = points_in_words(int(points))
+            cell.source = f"**Your answer** ({stated}, marked by a person)\n\n{cell.source}"
         elif role:
             raise PosencError(f"{source.name}: unknown tag {role}:{rest}")
         elif "setup" in tags:
@@ -63,14 +63,18 @@ def solved_notebook(source: Path) -> NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata=copy.deepcopy(METADATA))
 
 
-def _points(points: int) -> str:
-    return f"{points} point{'s' * (points != 1)}"
+def exercise_cells(exercise: AnyExercise, answer: str) -> list[NotebookNode]:
+    """The task, the answer and the check of an exercise that has no lesson around it."""
+    task, answer_cell = nbformat.v4.new_markdown_cell(), nbformat.v4.new_code_cell(answer)
+    _introduce(task, exercise)
+    _prepare_answer(answer_cell, exercise)
+    return [task, answer_cell, _check_cell(exercise)]
 
 
 def _introduce(cell: NotebookNode, exercise: AnyExercise) -> None:
     parts = [
         f"### Exercise: {exercise.title}",
-        f"*{_points(exercise.points)} · about {exercise.minutes} min*",
+        f"*{points_in_words(exercise.points)} · about {exercise.minutes} min*",
         cell.source.strip(),
     ]
     if isinstance(exercise, Choice):

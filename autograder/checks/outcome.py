@@ -38,6 +38,7 @@ class Outcome:
     entered: list[str] = field(default_factory=list)  # our functions that it called
     printed: str = ""
     unwatched: bool = False  # it turned off the profiler, by which those calls are seen
+    own: list[str] = field(default_factory=list)  # the learner's functions that it called
 
 
 class CappedText(io.StringIO):
@@ -69,7 +70,7 @@ def observe(answer: Any, cases: Sequence[Case], off_limits: Sequence[str] = ()) 
 
 def _call(answer: Callable[..., Any], case: Case, off_limits: Sequence[str]) -> Outcome:
     arguments = copy.deepcopy(case)
-    printed, watch = CappedText(1000), Watch(off_limits, _call.__code__)
+    printed, watch = CappedText(1000), Watch(off_limits, _call.__code__, answer)
     value = error = None
     watch.note_function(getattr(answer, "func", answer))  # inside a functools.partial
     try:
@@ -83,7 +84,7 @@ def _call(answer: Callable[..., Any], case: Case, off_limits: Sequence[str]) -> 
     except BaseException as exception:
         error = describe_exception(exception, getattr(answer, "__module__", None))
     changed = [i for i, before in enumerate(case) if not _same(before, arguments[i])]
-    seen = sorted(watch.entered), printed.getvalue(), watch.was_switched_off
+    seen = sorted(watch.entered), printed.getvalue(), watch.was_switched_off, sorted(watch.own)
     return Outcome(to_plain(value), True, error, changed, *seen)
 
 

@@ -1,4 +1,4 @@
-"""Sees which functions of the library an answer calls, under whatever alias."""
+"""Sees which functions an answer calls: the library's, under whatever alias, and its own."""
 
 import sys
 import threading
@@ -7,14 +7,18 @@ from functools import cache
 from types import CodeType, FrameType
 from typing import Any
 
+MAX_OWN = 50
+
 
 class Watch:
     """A profiler, for the length of a `with` block."""
 
-    def __init__(self, packages: Sequence[str], caller: CodeType) -> None:
+    def __init__(self, packages: Sequence[str], caller: CodeType, answer: Any) -> None:
         self.prefixes = tuple(f"{package}." for package in packages)
         self.caller = caller
         self.entered: set[str] = set()
+        self.own: set[str] = set()  # called from the same notebook
+        self.notebook = getattr(answer, "__globals__", None)
         self.was_switched_off = False
 
     def __enter__(self) -> None:
@@ -31,7 +35,11 @@ class Watch:
         self.was_switched_off = was_switched_off  # those two lines were our own doing
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> None:
-        if event != "call" or not self._is_watched(frame.f_globals.get("__name__")):
+        if event != "call":
+            return
+        if frame.f_globals is self.notebook and len(self.own) < MAX_OWN:
+            self.own.add(frame.f_code.co_qualname[:80])
+        if not self._is_watched(frame.f_globals.get("__name__")):
             return
         above = frame.f_back
         while above is not None and above.f_code is not self.caller:

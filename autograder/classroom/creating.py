@@ -1,58 +1,92 @@
-"""`posenc init`: an ordinary nbgrader course, with one assignment per notebook."""
+"""`posenc init`: an ordinary nbgrader course, made new or from last year's."""
 
-import logging
 import re
 import secrets
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import nbformat
-from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import ClearOutput
-
 from autograder import course as material
-from autograder.classroom.reports.pages import render
 from autograder.errors import PosencError
 from autograder.exercises import NOTEBOOKS
 
 from .folder import CONFIG, Course
+from .gradebook.book import open_book
+from .homework.notebooks import without_outputs
+from .homework.own_exercises import FOLDER
+from .homework.releasing import write_source
+from .reports.pages import render
+
+OWN_GRADEBOOK = """
+# The lines above name the gradebook of the course that this one was copied from.
+c.CourseDirectory.root = os.path.dirname(os.path.realpath(__file__))
+c.CourseDirectory.db_url = f"sqlite:///{c.CourseDirectory.root}/gradebook.db"
+"""
 
 
-def create_course(root: Path) -> None:
+def create_course(root: Path, earlier: Path | None = None) -> None:
     root = root.resolve()
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise PosencError(f"{root} already exists and is not empty, so nothing was changed.")
+    old = Course.open(earlier) if earlier else None
     root.parent.mkdir(parents=True, exist_ok=True)
     # Made elsewhere and then moved, so that a failure leaves no half of a course in the way.
-    with TemporaryDirectory(prefix="posenc-") as scratch:
-        _fill(Path(scratch), re.sub(r"[^A-Za-z0-9_-]", "-", root.name))
+    with TemporaryDirectory(prefix="posenc-") as folder:
+        scratch = Path(folder)
+        (scratch / CONFIG).touch(mode=0o600)
+        (scratch / "exchange").mkdir()
+        (scratch / "exchange").chmod(0o777)  # nbgrader insists on this
+        values = {
+            "seed": f'"{secrets.randbits(128)}"',
+            "course_id": '"{}"'.format(re.sub(r"[^A-Za-z0-9_-]", "-", root.name)),
+            "private_tag": f'"skip-{secrets.token_hex(8)}"',
+        }
+        course = _carry_over(old, scratch, values) if old else _fill(scratch, values)
+        with open_book(course) as book:
+            book.follow_source(course.assignments())
         root.mkdir(exist_ok=True)
-        for part in Path(scratch).iterdir():
+        for part in scratch.iterdir():
             shutil.move(part, root / part.name)
 
 
-def _fill(root: Path, course_id: str) -> None:
-    text = render(
-        f"{CONFIG}.j2",
-        seed=f'"{secrets.randbits(128)}"',
-        course_id=f'"{course_id}"',
-        private_tag=f'"skip-{secrets.token_hex(8)}"',
-    )
-    (root / CONFIG).touch(mode=0o600)
-    (root / CONFIG).write_text(text, encoding="utf-8")
-    (root / "exchange").mkdir()
-    (root / "exchange").chmod(0o777)  # nbgrader insists on this
+def _fill(root: Path, values: dict[str, str]) -> Course:
+    (root / CONFIG).write_text(render(f"{CONFIG}.j2", **values), encoding="utf-8")
     course = Course.open(root)
     for name in NOTEBOOKS:
-        notebook = nbformat.read(material.SOLUTIONS / f"{name}.ipynb", as_version=4)
-        metadata = nbformat.from_dict(notebook.metadata)
-        ClearOutput().preprocess(notebook, {})
-        notebook.metadata = metadata
-        folder = course.folder("source", ".", name)
-        folder.mkdir(parents=True)
-        nbformat.write(notebook, folder / f"{name}.ipynb")
-    course.layout.assignment_id = "*"
-    log = logging.getLogger(__name__)
-    log.setLevel(logging.ERROR)
-    GenerateAssignment(coursedir=course.layout, config=course.config, log=log).start()
+        notebook = without_outputs(material.SOLUTIONS / f"{name}.ipynb")
+        write_source(course.folder("source", ".", name) / f"{name}.ipynb", notebook)
+    return course
+
+
+def _carry_over(old: Course, root: Path, values: dict[str, str]) -> Course:
+    """All that the instructor wrote, and nothing about a student or a date."""
+    junk = shutil.ignore_patterns(".ipynb_checkpoints", "__pycache__")
+    for plugin in (path for path in old.root.glob("*.py") if path.name != CONFIG):
+        shutil.copy(plugin, root)
+    if (old.root / FOLDER).is_dir():
+        shutil.copytree(old.root / FOLDER, root / FOLDER, ignore=junk)
+    text = (old.root / CONFIG).read_text(encoding="utf-8-sig")
+    settings = {
+        'os.environ["POSENC_SEED"]': values["seed"],
+        "c.CourseDirectory.course_id": values["course_id"],
+        "c.Execute.skip_cells_with_tag": values["private_tag"],
+    }
+    for setting, value in settings.items():
+        line = f"{setting} = {value}"
+        text, found = re.subn(rf'(?m)^{re.escape(setting)} = "[^"\n]*"$', line, text)
+        text += "" if found else f"\nimport os\n\n{line}\n"
+    (root / CONFIG).write_text(text, encoding="utf-8")
+    if Course.open(root).layout.db_url == old.layout.db_url:
+        (root / CONFIG).write_text(text + OWN_GRADEBOOK, encoding="utf-8")
+    course = Course.open(root)
+    for name in old.assignments():
+        source = course.folder("source", ".", name)
+        if course.seed == old.seed or not source.is_relative_to(course.root):
+            raise PosencError(
+                f"{old.root / CONFIG} sets its seed or its folders in a way that cannot be "
+                "changed for a new course. Set them as `posenc init` does, and run this again."
+            )
+        shutil.copytree(old.folder("source", ".", name), source, ignore=junk)
+        homework, before = course.homework(name), old.homework(name)
+        homework.late_penalty, homework.credit = before.late_penalty, before.credit
+    return course

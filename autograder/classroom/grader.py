@@ -1,12 +1,13 @@
 """Grades one submission, unless nothing that its result depends on has changed."""
 
-import hashlib
-from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
+from pathlib import Path
 
+from autograder.exercises import OWN
+from autograder.files import digest
 from autograder.notebook.cells import Unreadable, read_cells
 from autograder.notebook.master import Master
 from autograder.notebook.notes import Note
@@ -17,6 +18,8 @@ from autograder.sandbox.process import Cancelled, GraderFault, Setting
 
 from .folder import Course
 from .gradebook.records import Record
+from .homework.own_exercises import own_files
+from .homework.releasing import support_files
 from .reports.autograded import autograded_notebook
 from .submissions.submitted import Submission
 
@@ -34,10 +37,10 @@ class Grader:
         if submission.path is None:
             return Record("unreadable", submission.notes), None
         master = submission.master
-        given = _support_files(master)
+        given = support_files(master.path.parent)
         files = {path.name: path.read_bytes() for path in submission.helpers} | given
         contents = [submission.path.read_bytes(), master.path.read_bytes(), *files.values()]
-        fingerprint = _digest([self._conditions, repr(list(files)).encode(), *contents])
+        fingerprint = digest([self._conditions, repr(list(files)).encode(), *contents])
         record = submission.place.record()
         if record and record.fingerprint == fingerprint and self._still_holds(record, submission):
             return replace(record, filing_notes=submission.notes), None
@@ -64,14 +67,15 @@ class Grader:
     def _still_holds(self, record: Record, submission: Submission) -> bool:
         installed_since = any(find_spec(name) for name in record.missing_modules)
         shown = submission.place.file("autograded")
-        is_ours = shown.exists() and _digest([shown.read_bytes()]) == record.shown
+        is_ours = shown.exists() and digest([shown.read_bytes()]) == record.shown
         return is_ours and not (self.force or installed_since)
 
     @cached_property
     def _conditions(self) -> bytes:
-        sources = (path.read_bytes() for p in PACKAGES for path in sorted(p.rglob("*.py")))
+        ours = (path for package in PACKAGES for path in sorted(package.rglob("*.py")))
+        sources = map(Path.read_bytes, [*ours, *own_files(self.course.root).values()])
         conditions = (self.course.seed, self.setting.limits, bool(self.setting.sandbox))
-        return _digest([repr(conditions).encode(), *sources]).encode()
+        return digest([repr(conditions).encode(), *sources]).encode()
 
     def _proof(self, master: Master, files: dict[str, bytes]) -> Future[None]:
         """The first thread to ask runs the model answers. The others wait only for their result."""
@@ -91,10 +95,12 @@ class Grader:
         card = score_notebook(cells, master, self.setting, seed=self.course.seed, files=files)
         # Students' answers may use what the setup imports, even where the model answers do not.
         needed = [s for s in card.runs if s.role == "answer" or (s.slot and "setup" in s.slot.tags)]
+        # These were tried when their file was read, and may need more of it than their cells hold.
+        own = {exercise.id for exercises in OWN.values() for exercise in exercises}
         causes = [str(e) for s in needed for e in card.runs[s].errors if "ImportError" in e.kinds]
         had_trouble = card.missing_modules or any(note.kind == "limit" for note in card.notes)
         for test in master.having("test"):
-            if (score := card.scores[test]).status == "passed":
+            if (score := card.scores[test]).status == "passed" or test.grade_id in own:
                 continue
             if test.asserts and not had_trouble:
                 said = f"The model answer in {master.path} fails {score.id}. Is that test right?"
@@ -107,21 +113,6 @@ class Grader:
                 "environment, its limits or that notebook. Grading stopped, and no student lost "
                 "a mark.\n" + "\n".join(causes[:2])
             )
-
-
-def _support_files(master: Master) -> dict[str, bytes]:
-    """Data or modules that the instructor put beside the notebook."""
-    folder = master.path.parent
-    names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    return {
-        name.as_posix(): (folder / name).read_bytes()
-        for name in names
-        if name.suffix != ".ipynb" and not any(p.startswith((".", "__p")) for p in name.parts)
-    }
-
-
-def _digest(contents: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in contents)).hexdigest()
 
 
 def _record(card: Scorecard, submission: Submission, fingerprint: str, shown: str) -> Record:
@@ -137,5 +128,5 @@ def _record(card: Scorecard, submission: Submission, fingerprint: str, shown: st
     ]
     scores, fingerprint = list(card.scores.values()), "" if card.is_in_doubt else fingerprint
     return Record(
-        "graded", submission.notes, notes, scores, fingerprint, missing, _digest([shown.encode()])
+        "graded", submission.notes, notes, scores, fingerprint, missing, digest([shown.encode()])
     )

@@ -2,10 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -21,31 +21,28 @@ from autograder.sandbox.process import Setting
 from autograder.text import valid_text
 
 from .folder import CONFIG, Course
-from .gradebook.book import Book, Entered
-from .gradebook.database import gradebook_warnings, open_gradebook
-from .gradebook.marks import Mark, grades_csv, marks_in
+from .gradebook.book import Book, changed_answers, open_book
+from .gradebook.cells import earned
+from .gradebook.database import gradebook_warnings
+from .gradebook.marks import marks_in
 from .gradebook.records import Record, set_damaged_aside
 from .grader import Grader
-from .reports.class_report import class_report
-from .reports.feedback import write_feedback
+from .people.identifying import adopt_folders
+from .people.roster import Roster
+from .reports.publishing import LastRun, publish
+from .reports.summary import Summary
 from .submissions.entries import NBGRADER_FILES
 from .submissions.filing import Filed, file_submissions
+from .submissions.scope import Scope
 from .submissions.submitted import Submission, students, submissions_of
-
-
-@dataclass(frozen=True)
-class Summary:
-    layout: str
-    marks: list[Mark]
-    run: int  # notebooks graded this time
-    unchanged: int
-    warnings: list[str]
 
 
 def grade_course(
     root: Path,
     submissions: Path | None = None,
     *,
+    assignments: Collection[str] = (),
+    lms: str = "",
     limits: Limits | None = None,
     confined: bool = True,
     jobs: int | None = None,
@@ -60,37 +57,62 @@ def grade_course(
             f"{CONFIG} sets no secret seed, so anyone can work out the hidden tests. Add the line "
             'os.environ["POSENC_SEED"] = "…", with a long random number between the quotes.'
         )
-    with course.locked(), open_gradebook(course) as gradebook:
+    with open_book(course) as book:
         warnings += set_damaged_aside(course)
         private = [course.root, submissions] if submissions else [course.root]
         setting = Setting(limits or Limits(), Sandbox.find(private) if confined else None)
-        grader, book = Grader(course, setting, force), Book(course, gradebook)
-        book.follow_source()
-        filed = file_submissions(course, submissions) if submissions else Filed()
-        folders = {name: valid_text(name) for name in students(course)}
-        book.enrol({name: "" for name, valid in folders.items() if name == valid} | filed.names)
-        filed.warnings += [
-            f"submitted/{valid} was not graded: its name is not valid UTF-8. Rename it."
-            for name, valid in folders.items()
-            if name != valid
-        ]
-        everyone = sorted(book.names)
-        if not everyone:
+        scope = Scope(course, assignments, [n for n in course.assignments() if book.with_work([n])])
+        book.follow_source(scope.assignments)
+        filed = file_submissions(book, scope, submissions, lms) if submissions else Filed()
+        warnings += filed.warnings + _enrol_folders(book, scope)
+        if not (submissions or students(scope) or (course.state / "receipts").exists()):
             raise PosencError(
                 f"There is nothing to grade in {course.root / 'submitted'}. Name the LMS's zip "
-                "after the course, or run `nbgrader collect` first."
+                "after the course, or run `nbgrader collect --update` first."
             )
+        grader, marked = Grader(course, setting, force), _marked_totals(book)
         run = unchanged = 0
-        with closing(_grade_all(grader, everyone, jobs or _cores())) as results:
+        with closing(_grade_all(grader, scope, list(book.names()), jobs or _cores())) as results:
             for submission, record, notebook in results:
-                _store(submission, record, notebook, book)
+                _store(submission, record, notebook, book, marked)
                 run += notebook is not None
                 unchanged += notebook is None and record.status == "graded"
-        marks = marks_in(course, gradebook)
-        warnings += filed.warnings + grader.warnings
-        write_whole(course.root / "grades.csv", grades_csv(marks))
-        write_whole(course.root / "report.html", class_report(course, marks, warnings, confined))
-    return Summary(filed.layout, marks, run, unchanged, warnings)
+        warnings += grader.warnings + _idle_extensions(book, scope)
+        marks = publish(book, scope.assignments, LastRun(warnings, confined))
+    marks = [mark for mark in marks if mark.assignment in scope.assignments]
+    assumed = None if assignments else dict(filed.students)
+    return Summary(filed.layout, assumed, marks, run, unchanged, filed.refused, warnings)
+
+
+def _enrol_folders(book: Book, scope: Scope) -> list[str]:
+    folders = {name: valid_text(name) for name in students(scope)}
+    usable = {name: "" for name, valid in folders.items() if name == valid}
+    adopt_folders(book, usable)
+    book.enrol(usable)
+    return [
+        f"submitted/{folders[name]} was not graded: its name is not valid UTF-8. Rename it."
+        for name in folders.keys() - usable.keys()
+    ]
+
+
+def _idle_extensions(book: Book, scope: Scope) -> list[str]:
+    roster, names = Roster.of(book.course), book.names()
+    return [
+        f"The extension in {name} for {student!r} fits no student, or several."
+        for name in scope.assignments
+        for student in book.course.homework(name).extensions
+        if len(roster.find(student, names)) != 1
+    ]
+
+
+def _marked_totals(book: Book) -> dict[tuple[str, ...], float]:
+    """The totals of the notebooks that a person has marked or commented on."""
+    return {
+        (mark.student, mark.assignment, mark.notebook): mark.score
+        for mark in marks_in(book)
+        if mark.score is not None
+        and any(i.manual is not None or i.extra or i.comment for i in mark.items.values())
+    }
 
 
 def _cores() -> int:
@@ -99,12 +121,12 @@ def _cores() -> int:
 
 
 def _grade_all(
-    grader: Grader, everyone: Sequence[str], jobs: int
+    grader: Grader, scope: Scope, everyone: Sequence[str], jobs: int
 ) -> Generator[tuple[Submission, Record, str | None], None, None]:
     """Results in order, with only a few students in hand at a time so that memory stays flat."""
     pool = ThreadPoolExecutor(jobs)
     queued = (
-        [(work, pool.submit(grader.grade, work)) for work in submissions_of(grader.course, student)]
+        [(work, pool.submit(grader.grade, work)) for work in submissions_of(scope, student)]
         for student in everyone
     )
     try:
@@ -117,22 +139,38 @@ def _grade_all(
         pool.shutdown(cancel_futures=True)
 
 
-def _store(submission: Submission, record: Record, notebook: str | None, book: Book) -> None:
+def _store(
+    submission: Submission,
+    record: Record,
+    notebook: str | None,
+    book: Book,
+    marked: dict[tuple[str, ...], float],
+) -> None:
     """The record comes last: until it is saved, the next run does all of this again."""
-    place, entered = submission.place, Entered()
-    earlier = place.record()
+    place = submission.place
+    earlier = place.record() or Record("missing")
+    before = marked.get((place.student, place.assignment, place.notebook), earlier.marked_total)
+    if record.status != "graded":  # what a later good copy will be compared with
+        kept = {"scores": earlier.scores, "earlier_comments": earlier.earlier_comments}
+        place.save(replace(record, marked_total=before, **kept))  # type: ignore
+        return
     if notebook:
         write_whole(place.file("autograded"), notebook)
-        if earlier and record.points < earlier.points:
-            fall = f"The automatic score fell from {earlier.points:g} to {record.points:g}."
-            record.notes.append(Note("fell", fall))
-    if record.status == "graded":
-        entered = book.enter(submission, record, earlier)
-        book.db.commit()
-    write_feedback(submission, record, entered, book.names[place.student])
-    for name in NBGRADER_FILES:  # Formgrader and release_feedback look for these
+        was, now = (_automatic(submission, result) for result in (earlier, record))
+        if now < was:
+            record.notes.append(Note("fell", f"The automatic score fell from {was:g} to {now:g}."))
+    if not changed_answers(earlier, record):
+        before = earlier.marked_total if earlier.status == "graded" else None
+    record = book.enter(submission, replace(record, marked_total=before), earlier)
+    for name in NBGRADER_FILES:  # Formgrader and generate_feedback look for these
         original = place.file("submitted").with_name(name)
         if original.is_file() and not original.is_symlink():
-            for step in ("autograded", "feedback") if record.status == "graded" else ("feedback",):
-                write_whole(place.file(step).with_name(name), original.read_bytes())
+            write_whole(place.file("autograded").with_name(name), original.read_bytes())
     place.save(record)
+
+
+def _automatic(submission: Submission, record: Record) -> float:
+    """By today's points, so that a change of points is no fall."""
+    slots, place = submission.master.by_id, submission.place
+    homework = place.course.homework(place.assignment)
+    return sum(earned(s, slots[s.id], homework) or 0 for s in record.scores if s.id in slots)

@@ -15,16 +15,15 @@ from .common import AddOption, printable
 EXAMPLES = """\
 to learn:  posenc lab
 to teach:  posenc init my-course
-           posenc grade my-course submissions.zip
-           posenc export my-course --template gradebook.csv --output marks.csv"""
+           posenc assign my-course hw1 22.3 22.4 --due 2027-03-05
+           posenc grade my-course submissions.zip --assignment hw1
+           posenc mark my-course hw1
+           posenc export my-course --assignment hw1 --template lms.csv --output marks.csv"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if words[:1] == ["lab"]:
-        options = _parse_lab(words[1:])
-    else:
-        options = _parser().parse_args(words or ["--help"])
+    options = _parse_lab(words[1:]) if words[:1] == ["lab"] else _parse(words or ["--help"])
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a Windows pipe has no ✓
@@ -38,6 +37,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nStopped. Nothing is lost: run the same command to carry on.", file=sys.stderr)
         return 130
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    options, unknown = parser.parse_known_args(words)
+    options.jupyter_options = unknown
+    opens_jupyterlab = words[0] == "mark" and not (options.sheet or options.filled)
+    return options if opens_jupyterlab else parser.parse_args(words)
 
 
 def _parse_lab(words: list[str]) -> argparse.Namespace:

@@ -1,29 +1,54 @@
-"""`posenc init`, `grade` and `export`."""
+"""The instructor's commands, in the order of a term."""
 
 import shlex
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 
+from autograder.errors import PosencError
 from autograder.sandbox.limits import Limits
 
 from .common import AddCommand, add_limit, positive, printable, quick_imports
+
+LAYOUTS = ("canvas", "moodle", "brightspace", "blackboard", "folders")
+COURSE = {"metavar": "COURSE", "type": Path, "help": "the folder made by `posenc init`"}
+HOMEWORK = {"metavar": "NAME", "help": "the homework, such as hw1"}
+REPEATED = {"action": "append", "default": []}
 
 
 def declare(command: AddCommand) -> None:
     add = command(init, "make an nbgrader course")
     add("course", metavar="COURSE", type=Path, help="a new or empty folder")
+    add("--from", dest="earlier", metavar="OLD", type=Path, help="an earlier course to carry over")
+
+    add = command(roster, "learn who is in the class from your LMS's gradebook file")
+    add("course", **COURSE)
+    add("file", metavar="GRADEBOOK.csv", type=Path, help="for Moodle, a grading worksheet")
+    add("--link", metavar="ID=STUDENT", type=_pair, help="whose an id in the zips is", **REPEATED)
+
+    add = command(assign, "make or change a homework")
+    add("course", **COURSE)
+    add("name", **HOMEWORK)
+    add("notebooks", metavar="NOTEBOOK", nargs="*", help="all of its notebooks, such as 22.3 22.4")
+    add("--due", metavar="TIME", help='such as 2027-03-05 or "2027-03-05 17:00 -05:00", or none')
+    add("--late-penalty", metavar="PERCENT", help="of the score, for each day begun, or none")
+    add("--points", metavar="ID=POINTS", help="what an exercise is worth", **REPEATED)
+    add("--drop", metavar="ID", help="an exercise or notebook that does not count", **REPEATED)
+    add("--credit", metavar="ID:MISTAKE=POINTS", help="what a named mistake earns", **REPEATED)
 
     add = command(grade, "grade a class: marks, feedback and a report")
-    add("course", metavar="COURSE", type=Path, help="the folder made by `posenc init`")
+    add("course", **COURSE)
     add(
         "submissions",
         metavar="SUBMISSIONS",
         nargs="?",
         type=Path,
-        help="a Canvas, Moodle or Blackboard zip, a folder of the same files, or a folder with a "
-        "subfolder per student (default: COURSE/submitted)",
+        help="your LMS's zip, a folder of the same files, or a folder with a subfolder per "
+        "student (default: COURSE/submitted)",
     )
+    add("--assignment", metavar="NAME", help="the homework; no other's marks change", **REPEATED)
+    add("--lms", type=str.lower, choices=LAYOUTS, default="", help="default: told by the names")
     add("--force", action="store_true", help="grade unchanged notebooks again; manual marks stay")
     add("--jobs", type=positive(int), metavar="N", help="notebooks at once (default: cores, to 8)")
     add("--no-sandbox", action="store_true", help="run students' code with your own rights")
@@ -33,25 +58,79 @@ def declare(command: AddCommand) -> None:
     add_limit(add, "--file-size", "file_mb", "MB", "size of a file that a notebook writes")
     add_limit(add, "--output-size", "output_kb", "KB", "printed output kept of each notebook")
 
-    add = command(export, "fill in the gradebook file of Canvas, Moodle or Blackboard")
-    add("course", metavar="COURSE", type=Path, help="a course that has been graded")
+    add = command(extend, "give one student more time")
+    add("course", **COURSE)
+    add("name", **HOMEWORK)
+    add("student", metavar="STUDENT", help="an id, a login, an address or a full name")
+    add("--until", metavar="TIME", help="their own due date (default: lateness is excused)")
+    add("--cancel", action="store_true", help="take the extension back")
+
+    add = command(mark, "mark written answers, a question at a time")
+    add("course", **COURSE)
+    add("name", **HOMEWORK)
+    add("--anonymous", action="store_true", help="hide the students' names")
+    add("--sheet", metavar="OUT.csv", type=Path, help="write the unmarked answers to a sheet")
+    add("--from", dest="filled", metavar="IN.csv", type=Path, help="read a marked sheet")
+    add("--overwrite", action="store_true", help="replace OUT.csv, or marks newer than IN.csv")
+
+    add = command(export, "write the marks and feedback for your LMS")
+    add("course", **COURSE)
+    add("--assignment", metavar="NAME", help="the homework; repeat it for a sum", **REPEATED)
     add("--template", metavar="LMS.csv", type=Path, required=True, help="the file from your LMS")
-    add("--output", metavar="OUT.csv", type=Path, required=True, help="the file to upload")
-    add("--assignment", metavar="NAME", help="one assignment (default: the total of those graded)")
+    add("--output", metavar="OUT.csv", type=Path, required=True, help="the marks to upload")
+    add("--feedback", metavar="OUT.zip", type=Path, help="the feedback to upload")
     add("--column", metavar="HEADING", help="the column to fill, where there are several")
-    add("--overwrite", action="store_true", help="replace OUT.csv if it exists")
+    add("--overwrite", action="store_true", help="replace the output files if they exist")
+
+
+def _pair(text: str) -> list[str]:
+    if len(pair := text.split("=", 1)) < 2 or not all(pair):
+        raise ArgumentTypeError(f"write it as in 1234=ada, not {text}")
+    return pair
+
+
+def _say(lines: Iterable[str]) -> int:
+    print(printable("\n".join(lines)))
+    return 0
+
+
+def _chosen(options: Namespace, *names: str) -> dict:
+    return {name: getattr(options, name) for name in names}
 
 
 def init(options: Namespace) -> int:
-    """Make an ordinary nbgrader course, with one assignment per notebook and a secret seed for
-    the hidden tests. An existing course is never overwritten."""
+    """Make an ordinary nbgrader course, with a secret seed for the hidden tests. With --from, it
+    has an earlier course's homeworks and edits, but none of its students or due dates. An
+    existing course is never overwritten."""
     with quick_imports():
         from autograder.classroom.creating import create_course
 
-    create_course(options.course)
-    print("Made the course. When students have handed in a notebook, run:")
-    print(f"  posenc grade {shlex.quote(str(options.course))} SUBMISSIONS.zip")
-    return 0
+    create_course(options.course, options.earlier)
+    what, how = (
+        ("set each due date", "NAME") if options.earlier else ("make a homework", "hw1 22.3")
+    )
+    command = f"posenc assign {shlex.quote(str(options.course))} {how} --due YYYY-MM-DD"
+    return _say([f"Made the course. Next, {what}:", f"  {command}"])
+
+
+def roster(options: Namespace) -> int:
+    """Read the students' names and ids from the gradebook file of Canvas, Moodle, Brightspace or
+    Blackboard. Run it again when the class changes: nobody is removed. Use --link where a
+    download cannot tell two namesakes apart."""
+    with quick_imports():
+        from autograder.classroom.people.enrolling import enrol
+
+    return _say(enrol(options.course, options.file, dict(options.link)))
+
+
+def assign(options: Namespace) -> int:
+    """Make or change a homework and the students' copy of it, at any time. What you leave out
+    stays as it is, and no mark is lost. With no options, it shows the homework."""
+    with quick_imports():
+        from autograder.classroom.homework import assigning
+
+    changes = _chosen(options, "due", "late_penalty", "points", "drop", "credit")
+    return _say(assigning.assign(options.course, options.name, options.notebooks, **changes))
 
 
 def grade(options: Namespace) -> int:
@@ -64,22 +143,51 @@ def grade(options: Namespace) -> int:
     summary = grade_course(
         options.course,
         options.submissions,
-        limits=Limits(**{field.name: getattr(options, field.name) for field in fields(Limits)}),
+        assignments=options.assignment,
+        limits=Limits(**_chosen(options, *(field.name for field in fields(Limits)))),
         confined=not options.no_sandbox,
-        jobs=options.jobs,
-        force=options.force,
+        **_chosen(options, "lms", "jobs", "force"),
     )
-    print(printable("\n".join(summary_lines(summary, options.course))))
-    return 2 if any(mark.status == "ungraded" for mark in summary.marks) else 0
+    _say(summary_lines(summary, options.course))
+    return 2 if summary.refused or any(mark.status == "ungraded" for mark in summary.marks) else 0
+
+
+def extend(options: Namespace) -> int:
+    """Give a student an extension, before or after they hand in. Their mark changes at once."""
+    with quick_imports():
+        from autograder.classroom.homework import extending
+
+    if options.until and options.cancel:
+        raise PosencError("Give --until or --cancel, and not both.")
+    change = _chosen(options, "until", "cancel")
+    return _say(extending.extend(options.course, options.name, options.student, **change))
+
+
+def mark(options: Namespace) -> int:
+    """Open the written answers in JupyterLab, beside their rubric. Each mark is saved at once.
+    Other options, such as --port, go to JupyterLab. For a marker without access to the course,
+    use --sheet and then --from."""
+    where = options.course, options.name
+    if not (options.sheet or options.filled):
+        from autograder.classroom.marking.in_lab import mark_in_lab
+
+        return _say(mark_in_lab(*where, options.anonymous, options.jupyter_options))
+    with quick_imports():
+        from autograder.classroom.marking.by_sheet import read_sheet, write_sheet
+
+    if options.sheet and options.filled:
+        raise PosencError("Give --sheet or --from, and not both.")
+    if options.sheet:
+        return _say(write_sheet(*where, options.sheet, options.anonymous, options.overwrite))
+    return _say(read_sheet(*where, options.filled, options.overwrite))
 
 
 def export(options: Namespace) -> int:
-    """Write the course's marks into a copy of the gradebook file that you downloaded from your
-    LMS, ready to upload. Students without a mark are left as they are, and listed."""
+    """Write a homework's marks, and its feedback if you ask, in the files that your LMS takes
+    back. The upload holds no other column and no student without a mark, so it erases nothing."""
     with quick_imports():
         from autograder.classroom.lms.export import export_marks
 
-    choices = {name: getattr(options, name) for name in ("assignment", "column", "overwrite")}
-    lines = export_marks(options.course, options.template, options.output, **choices)
-    print(printable("\n".join(lines)))
-    return 0
+    files = options.course, options.template, options.output
+    choices = _chosen(options, "column", "feedback", "overwrite")
+    return _say(export_marks(*files, assignments=options.assignment, **choices))

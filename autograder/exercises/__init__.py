@@ -1,9 +1,14 @@
 """This course's catalogue: a folder for each notebook, and in it a file for each exercise."""
 
+import sys
+import zlib
+from base64 import b85decode
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
+from itertools import chain
+from types import ModuleType
 
 from autograder.checks.kinds import AnyExercise
 
@@ -24,6 +29,7 @@ NOTEBOOKS = {
     "lab_c_long_context": "long_context",
     "lab_d_real_models": "real_models",
 }
+OWN: dict[str, list[AnyExercise]] = {}  # an instructor's, by the name of their file
 
 
 def exercises_of(notebook: str) -> list[AnyExercise]:
@@ -35,11 +41,37 @@ def all_exercises() -> Iterator[AnyExercise]:
         yield from exercises_of(notebook)
 
 
-@cache
 def find_exercise(exercise_id: str) -> AnyExercise:
-    for exercise in all_exercises():
-        if exercise.id == exercise_id:
-            return exercise
-    close = get_close_matches(str(exercise_id), [exercise.id for exercise in all_exercises()], 1)
+    own = [exercise for exercises in OWN.values() for exercise in exercises]
+    if found := next((e for e in own if e.id == exercise_id), None) or _find_ours(exercise_id):
+        return found
+    close = get_close_matches(str(exercise_id), [e.id for e in [*all_exercises(), *own]], 1)
     suggestion = f" Did you mean {close[0]!r}?" if close else ""
     raise ValueError(f"There is no exercise {exercise_id!r}.{suggestion}")
+
+
+@cache
+def _find_ours(exercise_id: str) -> AnyExercise | None:
+    return next((exercise for exercise in all_exercises() if exercise.id == exercise_id), None)
+
+
+def neighbours(exercise: AnyExercise) -> list[AnyExercise]:
+    """The other exercises of its notebook."""
+    for exercises in chain(OWN.values(), map(exercises_of, NOTEBOOKS)):
+        if any(other is exercise for other in exercises):
+            return [other for other in exercises if other is not exercise]
+    return []
+
+
+def declare(name: str, source: bytes, filename: str = "<exercises>") -> list[AnyExercise]:
+    """Run an instructor's file, and add the exercises that it gives a name to."""
+    module = sys.modules[f"{__name__}.own_{name}"] = ModuleType(f"{__name__}.own_{name}")
+    exec(compile(source, filename, "exec"), vars(module))
+    found = {id(v): v for v in vars(module).values() if isinstance(v, AnyExercise)}
+    OWN[name] = list(found.values())
+    return OWN[name]
+
+
+def declare_packed(name: str, packed: str) -> None:
+    """A student's notebook carries the file packed, so that no answer is on show."""
+    declare(name, zlib.decompress(b85decode(packed)))

@@ -13,6 +13,8 @@ from typing import Any
 from autograder.errors import PosencError
 from autograder.text import MAX_JSON_VALUES, TooManyValues, load_json, valid_text
 
+from .points import STATED
+
 MAX_NOTEBOOK_MB = 50
 MAX_CELLS = 2000
 MAX_LINES = 100_000
@@ -40,8 +42,10 @@ class Cell:
 
     @cached_property
     def text(self) -> str:
-        """The source without the blank lines and trailing spaces that editors add and drop."""
-        return "\n".join(filter(None, (line.rstrip() for line in self.source.split("\n"))))
+        """The source without what changes through no act of the student's: blank lines, trailing
+        spaces and the points that it states."""
+        lines = STATED.sub(r"\1", self.source).split("\n")
+        return "\n".join(filter(None, (line.rstrip() for line in lines)))
 
     @cached_property
     def defines(self) -> frozenset[str]:

@@ -57,7 +57,7 @@ def _as_check(node: ast.AST) -> Check | None:
             if len(args) != 2 or not isinstance(args[0], ast.Constant):
                 raise ValueError(f'{ast.unparse(node)} should have the form check("id", answer)')
             hidden = any(k.arg == "hidden" and ast.literal_eval(k.value) for k in node.keywords)
-            return Check(find_exercise(args[0].value), ast.unparse(args[1]), hidden)
+            return Check(find_exercise(str(args[0].value)), ast.unparse(args[1]), hidden)
     return None
 
 

@@ -4,6 +4,7 @@ import re
 import symtable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +18,7 @@ from autograder.preprocessors import student_notebook
 
 from .cells import Cell, read_cells, to_cell
 from .check_cells import Check, read_test
+from .points import DROPPED, STATED
 
 Role = Literal["given", "answer", "test", "written", "task"]
 
@@ -44,6 +46,10 @@ class Slot:
     @property
     def skippable(self) -> bool:
         return self.role == "given" and not {"figure", "slow"}.isdisjoint(self.tags)
+
+    @property
+    def is_dropped(self) -> bool:
+        return DROPPED in self.tags and not self.points
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -88,6 +94,16 @@ class Master:
 
     def heading_above(self, slot: Slot) -> str:
         return next(reversed(_headings(self.slots[: self.slots.index(slot)], "##")), "")
+
+    def question(self, slot: Slot) -> tuple[str, str]:
+        """The heading and the Markdown that ask for a graded cell's answer."""
+        above = reversed(self.slots[: self.slots.index(slot)])
+        nearest = takewhile(lambda other: other not in self.graded, above)
+        texts = (s.released.source for s in nearest if s.released.kind == "markdown")
+        text = slot.released.source if slot.role == "task" else next(texts, "")
+        *_, heading, text = "", "", *re.split(r"(?m)^#{1,6} (.+)", text)
+        text = re.sub(STATED.pattern + ".*", "", text, flags=re.MULTILINE).strip()
+        return (slot.title if slot.checks else heading or slot.title), text
 
     def having(self, *roles: Role) -> list[Slot]:
         return [slot for slot in self.slots if slot.role in roles]

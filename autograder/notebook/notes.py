@@ -14,8 +14,9 @@ Alert = Literal[
     "guessing",
     "fell",
     "outdated-mark",
+    "above-maximum",
 ]
-Remark = Literal["repaired", "left-out", "chosen", "late", "penalty", "awaiting"]
+Remark = Literal["repaired", "left-out", "chosen", "late", "resubmitted", "penalty", "awaiting"]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from autograder.checks.helpers import with_failing_helper
 from autograder.checks.judge import PUBLIC_SEED, Seed
 from autograder.checks.verdict import Status, Verdict, failed
 from autograder.sandbox.process import Setting
@@ -73,6 +74,7 @@ def score_notebook(
         passes.run(shown_as_passed)
 
     final = {test: _with_cause(tries.best[test], test, passes) for test in tries.tests}
+    final = {test: _with_helper(test, final) for test in final}
     scores = {slot: _score(slot, final.get(slot), steps, master) for slot in master.graded}
     notes = [*_notes_on_cells(steps), *_notes_on_runs(passes)]
     for test in tries.open:
@@ -111,6 +113,16 @@ def _with_cause(tried: Try, test: Slot, passes: Passes) -> Try:
         return replace(
             tried, verdict=failed("Your answer's cell stopped with an error.", None, evidence)
         )
+    return tried
+
+
+def _with_helper(test: Slot, final: Mapping[Slot, Try]) -> Try:
+    tried = final[test]
+    failing = [t.checks[0].exercise.name for t in final if t.checks and not final[t].passed]
+    if tried.verdict.status == "failed" and test.checks:
+        exercise = test.checks[0].exercise
+        for name in (name for name in failing if name in tried.called - {exercise.name}):
+            return replace(tried, verdict=with_failing_helper(tried.verdict, exercise, name))
     return tried
 
 

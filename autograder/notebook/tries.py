@@ -30,6 +30,7 @@ class Try:
     limit: str | None = None
     found_answer: bool = True
     was_hidden: bool = False
+    called: frozenset[str] = frozenset()  # the student's own functions
 
     @property
     def passed(self) -> bool:
@@ -132,7 +133,8 @@ class Tries:
             verdict = assess(exercise, cases, outcomes)
         if verdict.status == "not_attempted":
             return Try(NOT_ATTEMPTED, found_answer=False)
-        return Try(verdict, errors=errors)
+        called = frozenset(name for outcome in outcomes for name in outcome.own)
+        return Try(verdict, errors=errors, called=called)
 
     def _run_asserts(self, test: Slot) -> Try:
         run = self.session.run(Code(test.asserts, self.session.limits.seconds))

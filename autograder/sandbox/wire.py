@@ -111,6 +111,8 @@ def has_type(value: Any, kind: Any) -> bool:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is list:
         return isinstance(value, list) and all(has_type(item, *arguments) for item in value)
+    if origin is dict:
+        return isinstance(value, dict) and all(has_type(v, arguments[1]) for v in value.values())
     if origin in (Union, UnionType):
         return any(has_type(value, option) for option in arguments)
     if origin is Literal:

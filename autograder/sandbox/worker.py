@@ -75,6 +75,7 @@ def main() -> None:
     server = Server()
     _prepare(**server.receive())
     vars(autograder).update(check=server.check, judge=server.judge, hint=ignore)
+    vars(exercises).update(declare_packed=ignore)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)

@@ -1,4 +1,4 @@
-"""Starts JupyterLab in a learner's folder."""
+"""Starts JupyterLab in a folder."""
 
 import os
 import re
@@ -12,14 +12,17 @@ from autograder import course
 def launch(folder: Path, options: Sequence[str]) -> None:
     from jupyterlab.labapp import LabApp
 
-    defaults = {
-        "ServerApp.root_dir": str(folder.resolve()),
-        "LabApp.default_url": f"/lab/tree/{course.START_PAGE}.ipynb",
-    }
+    start_page = f"/lab/tree/{course.START_PAGE}.ipynb"
+    sys.argv = ["jupyter-lab", *lab_arguments(folder, start_page, options)]
+    os.chdir(folder)
+    LabApp.launch_instance()
+
+
+def lab_arguments(folder: Path, page: str, options: Sequence[str]) -> list[str]:
+    """The user's options, after those of ours that they do not replace."""
+    defaults = {"ServerApp.root_dir": str(folder.resolve()), "LabApp.default_url": page}
     given = " ".join(options)
     arguments = [f"--{key}={value}" for key, value in defaults.items() if key not in given]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and not re.search("allow[-_]root", given):
         arguments.append("--allow-root")  # as in a container, where there is no other user
-    os.chdir(folder)
-    sys.argv = ["jupyter-lab", *arguments, *options]
-    LabApp.launch_instance()
+    return [*arguments, *options]

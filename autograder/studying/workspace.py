@@ -32,12 +32,10 @@ def fill_folder(folder: Path, *, solutions: bool = False) -> int:
 def reset(notebook: str, folder: Path | None = None) -> tuple[Path, Path | None]:
     """Put a fresh copy in place. Returns where, and where the old copy now is."""
     given = Path(notebook)
-    wanted = given.name.removesuffix(".ipynb").replace(".", "_")
     known = [course.START_PAGE, *NOTEBOOKS]
-    names = [name for name in known if wanted in (name, _short(name))]
-    if not names:
+    if not (name := course.notebook_named(notebook, known)):
         raise PosencError(f"{notebook} is not one of the course's notebooks: {', '.join(known)}.")
-    filename = f"{names[0]}.ipynb"
+    filename = f"{name}.ipynb"
     if folder is None:
         is_here = given.parent != Path() or Path(filename).exists()
         folder = given.parent if is_here else DEFAULT_FOLDER
@@ -49,14 +47,8 @@ def reset(notebook: str, folder: Path | None = None) -> tuple[Path, Path | None]
             f"{target} is the course's own copy. Run `posenc lab` for one to work in."
         )
     if target.exists():
-        kept = unused_path(folder / "old" / f"{names[0]}-{datetime.now():%Y-%m-%d-%H%M}.ipynb")
+        kept = unused_path(folder / "old" / f"{name}-{datetime.now():%Y-%m-%d-%H%M}.ipynb")
         kept.parent.mkdir(exist_ok=True)
         shutil.copy2(target, kept)
     write_whole(target, (course.STUDENT_NOTEBOOKS / filename).read_bytes())
     return target, kept
-
-
-def _short(name: str) -> str:
-    """22_07_rope is also 22.7, and lab_a_complex_attention is lab_a."""
-    chapter, section = name.split("_")[:2]
-    return f"{chapter}_{section.lstrip('0')}"

@@ -80,7 +80,7 @@ def test_a_canvas_zip_becomes_marks_feedback_a_report_and_an_upload(course, tmp_
         ("106", "50 MB"),
     ]:
         assert note in table[student]["notes"]
-    assert scores(rows(course, "22_04_sinusoidal"))["101"] == ("missing", "")
+    assert len((course / "grades.csv").read_text(encoding="utf-8").splitlines()) == 1 + len(table)
     said = capsys.readouterr().out
     assert "Canvas" in said and "3 graded now, 0 unchanged, 3 unreadable" in said
 
@@ -98,7 +98,7 @@ def test_a_canvas_zip_becomes_marks_feedback_a_report_and_an_upload(course, tmp_
     out = tmp_path / "out.csv"
     assert main(["export", str(course), "--template", str(template), "--output", str(out)]) == 0
     marks = [row[-1] for row in csv.reader(out.read_text().splitlines())][2:]
-    assert [float(mark) if mark else None for mark in marks] == [22, 14, None]
+    assert marks == ["22", "14"]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_blank_notebooks_in_a_zipped_work_folder_do_no_harm(whole_course, tmp_pa
         "102": ("missing", ""),
         "103": ("graded", "10"),
     }
-    assert rows(whole_course, "22_06_learned")["101"]["status"] == "missing"
+    assert not rows(whole_course, "22_06_learned")
     assert "notes.pdf" in capsys.readouterr().out
 
     template, out = tmp_path / "canvas.csv", tmp_path / "out.csv"

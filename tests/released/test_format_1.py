@@ -54,7 +54,10 @@ def test_the_course_exports_its_marks_without_being_graded_again(old_course, tmp
     template.write_text(f"Student,ID,Section,RoPE (7)\nPoints Possible,,,13\n{students}")
     command = ["export", str(old_course), f"--template={template}", f"--output={out}"]
     assert main([*command, "--assignment", ROPE, "--column", "RoPE", "--overwrite"]) == 0
-    assert [line.split(",")[-1] for line in out.read_text().splitlines()[2:]] == [*MARKS.values()]
+    uploaded = {
+        row[1]: row[3] for row in (line.split(",") for line in out.read_text().split("\n")[2:-1])
+    }
+    assert uploaded == {student: mark for student, mark in MARKS.items() if mark}
     assert "could not be read" in capsys.readouterr().out
 
 
@@ -65,9 +68,10 @@ def test_grading_it_again_keeps_every_mark_comment_and_note(release, old_course,
     limits = "--force --jobs 2 --timeout 30 --memory 2000 --processes 9 --file-size 9"
     table = grade(old_course, *(release / name for name in download), *limits.split())
     assert {student: row["score"] for student, row in table.items()} == MARKS
-    assert (table, auto_scores(old_course), by_hand(old_course)) == before
+    old_columns = {s: {key: row[key] for key in before[0][s]} for s, row in table.items()}
+    assert (old_columns, auto_scores(old_course), by_hand(old_course)) == before
     said = capsys.readouterr().out
-    assert "102 (baker), 22_07_rope: Not used" in said and "cut short" in said
+    assert "baker (102), 22_07_rope: Not used" in said and "cut short" in said
     for student, comment in [("101", "très bien"), ("102", "Only the sign.")]:
         page = old_course / "feedback" / student / ROPE / f"{ROPE}.html"
         assert comment in page.read_text(encoding="utf-8")

@@ -1,158 +1,122 @@
-"""Writes results into nbgrader's gradebook. Manual marks and comments are only ever read."""
+"""An open course: its lock is held, and its gradebook follows its source."""
 
-import json
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import compute_checksum, is_locked
 
 from autograder.classroom.folder import Course
 from autograder.classroom.submissions.submitted import Submission
-from autograder.errors import PosencError
-from autograder.notebook.master import Master
+from autograder.notebook.cells import Cell
+from autograder.notebook.scoring import Score
 
+from .cells import earned, follow_source
+from .database import open_gradebook
 from .records import Record
 
 
-@dataclass(frozen=True)
-class Entered:
-    """The gradebook's view of one graded notebook."""
-
-    grades: dict[str, api.Grade] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    late_penalty: float = 0
+@contextmanager
+def open_book(course: Course, patience: float = 0) -> Iterator["Book"]:
+    with course.locked(patience), open_gradebook(course) as gradebook:
+        yield Book(course, gradebook)
 
 
 class Book:
+    """Writes results into nbgrader's gradebook. It only ever reads manual marks and comments."""
+
     def __init__(self, course: Course, gradebook: api.Gradebook) -> None:
         self.course, self.gradebook, self.db = course, gradebook, gradebook.db
         self.db().expire_on_commit = False  # or each student would load the course's cells again
-        penalties = AssignLatePenalties(config=course.config)
-        penalties.init_plugin()
-        self.late_policy = penalties.plugin_inst
-        self.notebooks: dict[Master, api.Notebook] = {}
-        self.names: dict[str, str] = {}
+        self._assignments: dict[str, api.Assignment] = {}
+
+    def follow_source(self, assignments: Collection[str], *, force: bool = False) -> None:
+        for name in assignments:
+            follow_source(self.course, self.gradebook, name, force)
+
+    def assignment(self, name: str) -> api.Assignment:
+        if name not in self._assignments:
+            self._assignments[name] = self.gradebook.find_assignment(name)
+        return self._assignments[name]
+
+    def names(self) -> dict[str, str]:
+        """Of every student, by id."""
+        rows = self.db.query(api.Student.id, api.Student.first_name, api.Student.last_name)
+        return {key: " ".join(filter(None, parts)) for key, *parts in sorted(rows, key=str)}
+
+    def with_work(self, assignments: Collection[str] = ()) -> set[str]:
+        query = self.db.query(api.SubmittedAssignment.student_id).join(api.Assignment)
+        rows = query.filter(api.Assignment.name.in_(assignments)) if assignments else query
+        return {student for (student,) in rows}
 
     def enrol(self, names: dict[str, str]) -> None:
-        known = {student.id: student for student in self.gradebook.students}
-        for student_id, name in names.items():
-            student = known.get(student_id) or api.Student(id=student_id)
-            if name and not (student.first_name or student.last_name):
-                student.last_name = name[:128]  # no rule splits every name rightly
-            self.db.add(student)
-        self.db.commit()
-        self.names = {student.id: full_name(student) for student in self.gradebook.students}
-
-    def follow_source(self) -> None:
-        """Take points and graded cells from source/, even after submissions have come in."""
-        assignments = {assignment.name: assignment for assignment in self.gradebook.assignments}
-        for master, name in self.course.assignments.items():
-            if name not in assignments:
-                assignments[name] = self.gradebook.add_assignment(name)
-            found = [n for n in assignments[name].notebooks if n.name == master.name]
-            if not found:
-                kernelspec = json.dumps(master.metadata.get("kernelspec", {}))
-                found = [api.Notebook(name=master.name, kernelspec=kernelspec)]
-                assignments[name].notebooks.append(found[0])
-            self.notebooks[master] = found[0]
-            self._follow(master, found[0])
+        known = self.names()
+        for key, name in names.items():
+            if key not in known or (name and not known[key]):
+                # No rule splits every name rightly.
+                self.db.merge(api.Student(id=key, last_name=name[:128] or None))
         self.db.commit()
 
-    def _follow(self, master: Master, notebook: api.Notebook) -> None:
-        graded = {cell.name: cell for cell in [*notebook.grade_cells, *notebook.task_cells]}
-        answers = {cell.name for cell in notebook.solution_cells}
-        sources = {cell.name for cell in notebook.source_cells}
-        for slot in (slot for slot in master.slots if slot.grade_id):
-            name, kind = slot.grade_id, slot.released.kind
-            if slot.role in ("answer", "written") and name not in answers:
-                self.db.add(api.SolutionCell(name=name, notebook=notebook))
-            if slot in master.graded:
-                if name not in graded:
-                    cell_class = api.TaskCell if slot.role == "task" else api.GradeCell
-                    graded[name] = cell_class(name=name, cell_type=kind, notebook=notebook)
-                    self.db.add(graded[name])
-                graded.pop(name).max_score = slot.points
-            if name not in sources:
-                text = slot.source if slot.role == "test" else slot.node.source
-                node = type(slot.node)({**slot.node, "source": text})
-                details = {"locked": is_locked(node), "checksum": compute_checksum(node)}
-                notebook.source_cells.append(
-                    api.SourceCell(name=name, cell_type=kind, source=text, **details)
-                )
-        for removed in graded.values():
-            if any(grade.manual_score or grade.extra_credit for grade in removed.grades):
-                raise PosencError(
-                    f"The cell {removed.name} is gone from {master.path}, but has marks that "
-                    "were given by hand. Put it back, or clear those marks in Formgrader."
-                )
-            removed.max_score = 0
-            for grade in removed.grades:
-                grade.auto_score, grade.needs_manual_grade = 0, False
-
-    def enter(self, submission: Submission, record: Record, earlier: Record | None) -> Entered:
-        notebook = self.notebooks[submission.master]
-        handed_in = self._submitted(notebook, submission.place.student)
-        handed_in.assignment.timestamp = submission.timestamp or handed_in.assignment.timestamp
-        cells = [*notebook.grade_cells, *notebook.task_cells]
-        grades = self._rows(api.Grade, cells, handed_in)
-        comments = self._rows(
-            api.Comment, [*notebook.solution_cells, *notebook.task_cells], handed_in
-        )
-        answered_before = {item.id: item.answer for item in earlier.scores} if earlier else {}
-        for item in record.scores:
-            grade = grades[item.id]
-            changed = answered_before.get(item.id, item.answer) != item.answer
+    def enter(self, submission: Submission, record: Record, earlier: Record | None) -> Record:
+        """Returns the record, with the comments that were made on answers which it replaces."""
+        place, slots = submission.place, submission.master.by_id
+        homework = self.course.homework(place.assignment)
+        handed_in = self._submitted(self.assignment(place.assignment), place.student)
+        handed_in.timestamp = submission.timestamp or handed_in.timestamp
+        grades, comments = self._rows(handed_in, place.notebook)
+        changed = changed_answers(earlier, record)
+        outdated = dict(earlier.earlier_comments if earlier else {})
+        for score in record.scores:
+            grade = grades[score.id]
+            grade.auto_score = earned(score, slots[score.id], homework)
             if grade.manual_score is None:
-                grade.needs_manual_grade = item.points is None
-            elif changed:
+                grade.needs_manual_grade = grade.auto_score is None
+            elif score.id in changed:
                 grade.needs_manual_grade = True  # the mark stays, but was for another answer
-            grade.auto_score = item.points
-            if comment := comments.get(item.id) or comments.get(f"{item.id}-answer"):
-                comment.auto_comment = "No response." if item.status == "not_attempted" else None
-        handed_in.late_submission_penalty = self._penalty(handed_in, grades)
-        said = {name: row.manual_comment for name, row in comments.items() if row.manual_comment}
-        return Entered(grades, said, handed_in.late_submission_penalty or 0)
+            if comment := comments.get(score.id) or comments.get(f"{score.id}-answer"):
+                comment.auto_comment = "No response." if score.status == "not_attempted" else None
+                if comment.manual_comment and score.id in changed:
+                    outdated[score.id] = comment.manual_comment
+        self.db.commit()
+        return replace(record, earlier_comments=outdated)
 
-    def _submitted(self, notebook: api.Notebook, student: str) -> api.SubmittedNotebook:
-        keys = {"assignment_id": notebook.assignment_id, "student_id": student}
-        assignment = self.db.query(api.SubmittedAssignment).filter_by(**keys).one_or_none()
-        if assignment is None:
-            self.db.add(assignment := api.SubmittedAssignment(**keys))
-            self.db.flush()
-        keys = {"notebook_id": notebook.id, "assignment_id": assignment.id}
-        handed_in = self.db.query(api.SubmittedNotebook).filter_by(**keys).one_or_none()
+    def _submitted(self, assignment: api.Assignment, student: str) -> api.SubmittedAssignment:
+        keys = {"assignment_id": assignment.id, "student_id": student}
+        handed_in = self.db.query(api.SubmittedAssignment).filter_by(**keys).one_or_none()
         if handed_in is None:
-            self.db.add(handed_in := api.SubmittedNotebook(**keys))
+            self.db.add(handed_in := api.SubmittedAssignment(**keys))
             self.db.flush()
+            for notebook in assignment.notebooks:  # as `nbgrader autograde` expects to find them
+                self._rows(handed_in, notebook.name)
         return handed_in
 
-    def _rows(self, table: type, cells: list, handed_in: api.SubmittedNotebook) -> dict:
-        """A Grade or Comment for each cell. Naming the cells lets the query use the one index."""
-        names = {cell.id: cell.name for cell in cells}
-        query = self.db.query(table).filter_by(notebook_id=handed_in.id)
-        rows = {row.cell_id: row for row in query.filter(table.cell_id.in_(names))}  # type: ignore
-        for cell_id in names.keys() - rows.keys():
-            rows[cell_id] = table(cell_id=cell_id, notebook_id=handed_in.id)
-            self.db.add(rows[cell_id])
-        return {name: rows[cell_id] for cell_id, name in names.items()}
+    def _rows(self, handed_in: api.SubmittedAssignment, name: str) -> tuple[dict, dict]:
+        """A Grade and a Comment for each of the notebook's cells that has one, by name."""
+        notebook = next(n for n in self.assignment(handed_in.name).notebooks if n.name == name)
+        keys = {"notebook_id": notebook.id, "assignment_id": handed_in.id}
+        key = self.db.query(api.SubmittedNotebook.id).filter_by(**keys).scalar()
+        if key is None:
+            self.db.add(api.SubmittedNotebook(id=(key := api.new_uuid()), **keys))
 
-    def _penalty(
-        self, handed_in: api.SubmittedNotebook, grades: dict[str, api.Grade]
-    ) -> float | None:
-        seconds, student = handed_in.assignment.total_seconds_late, handed_in.assignment.student_id
-        score = sum(score_of(grade) or 0 for grade in grades.values())
-        penalty = (
-            self.late_policy.late_submission_penalty(student, score, seconds) if seconds else None
+        def rows(table: type, cells: list, **blank: object) -> dict:
+            names = {cell.id: cell.name for cell in cells}  # these let the query use the one index
+            query = self.db.query(table).filter_by(notebook_id=key)
+            found = {row.cell_id: row for row in query.filter(table.cell_id.in_(names))}  # type: ignore
+            for cell_id in names.keys() - found.keys():
+                found[cell_id] = table(cell_id=cell_id, notebook_id=key, **blank)
+                self.db.add(found[cell_id])
+            return {name: found[cell_id] for cell_id, name in names.items()}
+
+        grades = rows(
+            api.Grade, notebook.grade_cells + notebook.task_cells, needs_manual_grade=False
         )
-        return None if penalty is None else min(max(penalty, 0), score)
+        return grades, rows(api.Comment, notebook.solution_cells + notebook.task_cells)
 
 
-def full_name(student: api.Student) -> str:
-    return " ".join(filter(None, [student.first_name, student.last_name]))
+def changed_answers(earlier: Record | None, record: Record) -> set[str]:
+    before = {score.id: _answer(score) for score in earlier.scores} if earlier else {}
+    return {s.id for s in record.scores if before.get(s.id, _answer(s)) != _answer(s)}
 
 
-def score_of(grade: api.Grade) -> float | None:
-    """As nbgrader counts it, but None while a written answer awaits its mark."""
-    score = grade.auto_score if grade.manual_score is None else grade.manual_score
-    return None if score is None else score + (grade.extra_credit or 0)
+def _answer(score: Score) -> str:
+    return Cell("markdown", score.answer).text

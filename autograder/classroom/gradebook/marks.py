@@ -1,25 +1,42 @@
-"""Everyone's marks as they stand now in the gradebook, manual ones included."""
+"""Everyone's marks as they stand now. No total or penalty is read back from where it was stored."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from nbgrader import api
-from sqlalchemy import case, func
 
-from autograder.classroom.folder import Course
+from autograder.classroom.people.roster import Roster
 from autograder.classroom.reports.pages import points
 from autograder.notebook.notes import Note
 
-from .book import full_name
-from .database import open_gradebook
-from .records import Place, Standing
+from .book import Book
+from .lateness import LatePolicy, lateness_of
+from .records import Place, Record, Standing
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One graded cell of one student."""
+
+    automatic: float | None
+    manual: float | None
+    extra: float | None
+    maximum: float
+    needs_a_look: bool
+    comment: str = ""
+
+    @property
+    def score(self) -> float | None:
+        """None while a written answer awaits its mark. Only extra credit passes the maximum."""
+        score = self.automatic if self.manual is None else self.manual
+        return None if score is None else min(score, self.maximum) + (self.extra or 0)
 
 
 @dataclass(frozen=True)
 class Mark:
+    """One student's standing in one notebook."""
+
     student: str
     assignment: str
     notebook: str
@@ -29,91 +46,122 @@ class Mark:
     awaiting: int = 0  # written answers without a mark
     notes: list[Note] = field(default_factory=list)
     full_name: str = ""
+    penalty: float = 0
+    items: dict[str, Item] = field(default_factory=dict)
 
     @property
     def alerts(self) -> list[Note]:
         return [note for note in self.notes if note.is_alert]
 
-
-def read_marks(course: Path) -> list[Mark]:
-    opened = Course.open(course)
-    with open_gradebook(opened) as gradebook:
-        return marks_in(opened, gradebook)
+    @property
+    def who(self) -> str:
+        return f"{self.full_name} ({self.student})" if self.full_name else self.student
 
 
-def marks_in(course: Course, gradebook: api.Gradebook) -> list[Mark]:
-    totals = _totals(gradebook)
-    notebooks = sorted(
-        (assignment.name, notebook.name, notebook.id, notebook.max_score)
-        for assignment in gradebook.assignments
-        for notebook in assignment.notebooks
-    )
+def marks_in(book: Book) -> list[Mark]:
+    """A mark for each student and notebook, in each assignment for which anyone has handed in."""
+    names, roster = book.names(), Roster.of(book.course)
+    items, policy = _items(book), LatePolicy(book.course)
     marks = []
-    for student in sorted(gradebook.students, key=lambda student: student.id):
-        name = full_name(student)
-        for assignment, notebook, key, maximum in notebooks:
-            record = Place(course, student.id, assignment, notebook).record()
-            notes = record.all_notes if record else []
-            status: Standing = "missing"
-            score, awaiting = None, 0
-            if record and record.status != "graded":
-                status = record.status
-            elif (student.id, key) in totals:
-                total, penalty, awaiting, outdated = totals[student.id, key]
-                status, score = "graded", total - (penalty or 0)
-                notes += _notes_on(penalty, awaiting, outdated)
-            details = (status, score, maximum, awaiting, notes, name)
-            marks.append(Mark(student.id, assignment, notebook, *details))
-    return marks
+    for assignment in book.gradebook.assignments:
+        homework = book.course.homework(assignment.name)
+        query = book.db.query(api.SubmittedAssignment).filter_by(assignment_id=assignment.id)
+        handed_in = {work.student_id: work for work in query}
+        extensions = roster.by_student(homework.extensions, names)
+        in_a_group = {member for sender in homework.senders.values() for member in sender.members}
+        found = []
+        for student, name in names.items():
+            records = {
+                notebook: Place(book.course, student, assignment.name, notebook.name).record()
+                for notebook in assignment.notebooks
+            }
+            own = [
+                _mark(student, name, notebook, record, items[student, notebook.id])
+                for notebook, record in records.items()
+            ]
+            if work := handed_in.get(student):
+                filed = (note for r in records.values() if r for note in r.filing_notes)
+                is_flagged = any(note.kind == "late" for note in filed)
+                late = lateness_of(work, homework, extensions.get(student), is_flagged)
+                penalties = (policy.penalty(homework, student, m.score or 0, late) for m in own)
+                own = [_late(mark, late.text, next(penalties)) for mark in list(own)]
+            own = [_resubmitted(*pair) for pair in zip(own, records.values(), strict=True)]
+            is_expected = student not in in_a_group and student not in roster.groups
+            if is_expected or any(mark.status != "missing" for mark in own):
+                found += own
+        if any(mark.status != "missing" for mark in found):
+            marks += found
+    return sorted(marks, key=lambda mark: (mark.student, mark.assignment, mark.notebook))
 
 
-def _notes_on(penalty: float | None, awaiting: int, outdated: int) -> Iterator[Note]:
-    if outdated:
-        yield Note(
-            "outdated-mark", "An answer was graded again after its manual mark, which is kept."
-        )
-    if penalty:
-        yield Note("penalty", f"A late penalty of {points(penalty)} is taken off.")
+def _mark(
+    student: str, name: str, notebook: api.Notebook, record: Record | None, items: dict[str, Item]
+) -> Mark:
+    where = student, notebook.assignment.name, notebook.name
+    notes = record.all_notes if record else []
+    scores = [item.score for item in items.values() if item.score is not None]
+    if (record and record.status != "graded") or not scores:
+        status = record.status if record and record.status != "graded" else "missing"
+        return Mark(*where, status, None, notebook.max_score, 0, notes, name)
+    awaiting = sum(item.score is None and item.needs_a_look for item in items.values())
+    notes += _notes_on(items, awaiting)
+    return Mark(*where, "graded", sum(scores), notebook.max_score, awaiting, notes, name, 0, items)
+
+
+def _notes_on(items: dict[str, Item], awaiting: int) -> Iterator[Note]:
+    for name, item in items.items():
+        if item.manual is not None and item.manual > item.maximum:
+            yield Note(
+                "above-maximum",
+                f"The manual mark of {points(item.manual)} for {name} is above its maximum, and "
+                f"counts as {points(item.maximum)}. Mark it again. Only extra credit goes higher.",
+            )
+        elif item.manual is not None and item.needs_a_look:
+            yield Note(
+                "outdated-mark",
+                f"The answer to {name}, or its points, changed after its manual mark, which is "
+                "kept.",
+            )
     if awaiting:
         waiting = "answer awaits" if awaiting == 1 else "answers await"
         yield Note("awaiting", f"{awaiting} written {waiting} a mark.")
 
 
-def _totals(gradebook: api.Gradebook) -> dict[tuple[str, str], tuple[float, float, int, int]]:
+def _late(mark: Mark, text: str, penalty: float) -> Mark:
+    if mark.score is None:
+        return mark
+    notes = [note for note in mark.notes if note.kind != "late"]
+    if text:
+        notes.append(Note("late", text))
+    if penalty:
+        notes.append(Note("penalty", f"A late penalty of {points(penalty)} is taken off."))
+    return replace(mark, score=mark.score - penalty, penalty=penalty, notes=notes)
+
+
+def _resubmitted(mark: Mark, record: Record | None) -> Mark:
+    if record is None or record.marked_total is None or mark.score is None:
+        return mark
+    totals = f"The total was {points(record.marked_total)}, and is now {points(mark.score)}."
+    note = Note("resubmitted", f"Handed in again after it was marked. {totals}")
+    return replace(mark, notes=[*mark.notes, note])
+
+
+def _items(book: Book) -> dict[tuple[str, str], dict[str, Item]]:
     """One pass over the grades: nbgrader's own totals scan the whole table for each notebook."""
-    grade, notebook, assignment = api.Grade, api.SubmittedNotebook, api.SubmittedAssignment
-    unmarked = grade.manual_score.is_(None)
-    rows = (
-        gradebook.db.query(
-            assignment.student_id,
-            notebook.notebook_id,
-            func.sum(grade.score),
-            notebook.late_submission_penalty,
-            func.count(case((unmarked & grade.auto_score.is_(None), 1))),
-            func.count(case((~unmarked & grade.needs_manual_grade, 1))),
-        )
-        .select_from(grade)
-        .join(notebook, grade.notebook_id == notebook.id)
-        .join(assignment, notebook.assignment_id == assignment.id)
-        .group_by(notebook.id, assignment.student_id)
-        .having(func.count(grade.auto_score) + func.count(grade.manual_score) > 0)
-    )
-    return {(student, key): tuple(rest) for student, key, *rest in rows}
-
-
-def grades_csv(marks: Iterable[Mark]) -> str:
-    text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(["student", "notebook", "status", "score", "max_score", "notes"])
-    for mark in marks:
-        score = "" if mark.score is None else points(mark.score)
-        student, notebook, notes = map(
-            _as_text, (mark.student, mark.notebook, " ".join(map(str, mark.notes)))
-        )
-        table.writerow([student, notebook, mark.status, score, points(mark.max_score), notes])
-    return text.getvalue()
-
-
-def _as_text(value: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    notebooks = book.db.query(api.Notebook).all()
+    graded = [cell for notebook in notebooks for cell in notebook.grade_cells + notebook.task_cells]
+    cells = {cell.id: (cell.name, cell.max_score) for cell in graded}
+    work, comment, grade = api.SubmittedNotebook, api.Comment, api.Grade
+    written = book.db.query(comment.notebook_id, api.BaseCell.name, comment.manual_comment)
+    written = written.join(comment.cell).filter(comment.manual_comment != "")
+    comments = {(key, name): text for key, name, text in written}
+    owners = book.db.query(work.id, api.SubmittedAssignment.student_id, work.notebook_id)
+    places = {key: (student, notebook) for key, student, notebook in owners.join(work.assignment)}
+    items: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
+    scores = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
+    for key, cell, *marks, needs_a_look in book.db.query(grade.notebook_id, grade.cell_id, *scores):
+        if key in places and cell in cells:
+            name, maximum = cells[cell]
+            said = comments.get((key, name)) or comments.get((key, f"{name}-answer"), "")
+            items[places[key]][name] = Item(*marks, maximum, needs_a_look, said)  # type: ignore
+    return items

@@ -1,6 +1,7 @@
 """Add up each student's marks over the assignments that go into one column."""
 
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from autograder.errors import PosencError
@@ -16,25 +17,24 @@ class Total:
     awaiting: int
 
 
-def chosen_marks(marks: list[Mark], assignment: str | None) -> list[Mark]:
-    """The marks for `assignment`, or else for each assignment in which anyone has been graded."""
+def chosen_marks(marks: list[Mark], assignments: Collection[str]) -> list[Mark]:
+    """The marks for those assignments, or else for each in which anyone has been graded."""
     graded = {mark.assignment for mark in marks if mark.status == "graded"}
     if not graded:
         raise PosencError("Nobody has been graded yet. Run `posenc grade` first.")
-    if assignment is not None and assignment not in graded:
+    for name in set(assignments) - graded:
         raise PosencError(
-            f"Nobody has been graded in an assignment called {assignment!r}. "
+            f"Nobody has been graded in an assignment called {name!r}. "
             f"These have marks: {', '.join(sorted(graded))}."
         )
-    chosen = graded if assignment is None else {assignment}
-    return [mark for mark in marks if mark.assignment in chosen]
+    return [mark for mark in marks if mark.assignment in (assignments or graded)]
 
 
-def points_available(marks: list[Mark]) -> float:
+def points_available(marks: Sequence[Mark]) -> float:
     return sum({(mark.assignment, mark.notebook): mark.max_score for mark in marks}.values())
 
 
-def totals(marks: list[Mark]) -> dict[str, Total]:
+def totals(marks: Sequence[Mark]) -> dict[str, Total]:
     """A total for each student who handed in anything."""
     notebooks = sorted({(mark.assignment, mark.notebook) for mark in marks})
     handed_in: dict[str, dict[tuple[str, str], Mark]] = defaultdict(dict)

@@ -2,9 +2,14 @@
 
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import takewhile
 
+from autograder.classroom.homework.facts import Sender
 from autograder.classroom.submissions.entries import DAMAGE, Entry
+from autograder.classroom.submissions.student_ids import student_id
 from autograder.errors import PosencError
 
 from .interface import (
@@ -17,6 +22,7 @@ from .interface import (
     decimal_of,
     find,
     joined,
+    keys_of,
     misnamed,
 )
 from .sheet import Row
@@ -24,6 +30,8 @@ from .sheet import Row
 NAMED = re.compile(  # any word may stand for "attempt", in case it is translated
     r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?P<tail>[_.].*)"
 )
+MAX_RECEIPT_BYTES = 200_000
+COMMENTS = ["Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format"]
 RECEIPT = re.compile(r"[^:]*:\s*(?P<name>.*?)\s*\((?P<username>[^()]+)\)\s*")
 COLUMN = re.compile(  # "Title [Total Pts: 100 Score] |337483", in any language
     r"(?P<title>.*?)\s*\[[^\[\]:]*:\s*(?P<up_to>[^\[\]0-9]*)(?P<maximum>[0-9](?:[0-9.,'\s]*[0-9])?)"
@@ -34,45 +42,63 @@ COLUMN = re.compile(  # "Title [Total Pts: 100 Score] |337483", in any language
 
 def _read_download(entries: list[Entry]) -> Placed:
     matches = [(entry, NAMED.fullmatch(entry.parts[0])) for entry in entries]
-    receipts = {
-        match["head"]: owner
-        for entry, match in matches
-        if match and match["tail"] == ".txt" and (owner := _receipt_owner(entry, match["head"]))
-    }
+    receipts: dict[str, tuple[str, str]] = {}
+    listed: dict[str, list[tuple[re.Match[str], str]]] = defaultdict(list)
+    for entry, match in matches:
+        if match and match["tail"] == ".txt":
+            text = _text_of(entry)
+            if owner := _receipt_owner(text, match["head"]):
+                receipts[match["head"]] = owner
+            for original, stored in _listed_files(text):
+                listed[stored].append((match, original))
     heads = {match["head"] for _, match in matches if match}
     titles = {head.removesuffix(username) for head, (username, _) in receipts.items()}
     owners = {head: receipts.get(head) or (_username(head, heads, titles), "") for head in heads}
 
     placed: Placed = []
     for entry, match in matches:
-        if not match:
+        if match:
+            own_name = match["tail"].removeprefix("_") or "unnamed"
+        elif len(listed[entry.parts[0]]) == 1:  # Blackboard renamed it, and only a receipt tells
+            [(match, own_name)] = listed[entry.parts[0]]
+        else:
             placed.append(misnamed(entry, "Blackboard"))
             continue
         username, name = owners[match["head"]]
-        filename = (match["tail"].removeprefix("_") or "unnamed", *entry.parts[1:])
         attempt = tuple(int(number) for number in match["time"].split("-"))
         try:
             time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
         except ValueError:
             time = None
-        is_receipt = match["tail"] == ".txt"
+        filename = (own_name, *entry.parts[1:])
+        is_receipt = match["tail"] == ".txt" and match[0] == entry.parts[0]
         placed.append(Claim(entry, username, filename, name, attempt, time, is_receipt=is_receipt))
     return placed
 
 
-def _receipt_owner(entry: Entry, head: str) -> tuple[str, str] | None:
-    """The username and full name from a receipt's first line, "Name: Ada Lovelace (a_love)"."""
-    if entry.problem:
-        return None
+def _text_of(receipt: Entry) -> str:
+    if receipt.problem:
+        return ""
     try:
-        with entry.open() as file:
-            line = file.readline(500).decode("utf-8", errors="replace")
+        with receipt.open() as file:
+            return file.read(MAX_RECEIPT_BYTES).decode("utf-8", errors="replace")
     except DAMAGE:
-        return None
-    match = RECEIPT.fullmatch(line)
+        return ""
+
+
+def _receipt_owner(text: str, head: str) -> tuple[str, str] | None:
+    """The username and full name from a receipt's first line, "Name: Ada Lovelace (a_love)"."""
+    match = RECEIPT.fullmatch(text[:500].partition("\n")[0])
     if match and head.endswith("_" + match["username"]):
         return match["username"], match["name"]
     return None
+
+
+def _listed_files(text: str) -> Iterator[tuple[str, str]]:
+    """A receipt ends with two indented lines for each file: its own name, and that in the zip."""
+    last = takewhile(lambda line: line[:1] in " \t", reversed(text.splitlines()))
+    names = [line.partition(": ")[2].strip()[:300] for line in last if line.strip()]
+    return zip(names[1::2], names[::2], strict=False)
 
 
 def _username(head: str, heads: set[str], titles: set[str]) -> str:
@@ -97,14 +123,43 @@ def _read_worksheet(header: Row, body: list[Row], chosen: str | None) -> Workshe
     # In every language the first three columns are last name, first name and username.
     username, names = (usernames[0], names) if usernames else (2, [1, 0])
     columns = [
-        Column(index, m[0], m["title"], m["maximum"], m["id"] or "", _advice(m))
+        Column(
+            index,
+            m[0],
+            m["title"],
+            m["maximum"],
+            m["id"] or "",
+            _advice(m),
+            _comments(header, index),
+        )
         for index, m in matches.items()
         if not m["up_to"]  # "up to 100" marks a calculated column
     ]
-    students = [Student(row, row[username], joined(row, names)) for row in body if row[username]]
+    numbers = find(header, "Student ID")
+    students = [
+        Student(
+            row,
+            row[username],
+            joined(row, names),
+            keys=keys_of(header, row, numbers) | {"id": row[username]},
+            parts=(row[names[0]], row[names[1]]) if len(names) == 2 else None,
+        )
+        for row in body
+        if row[username]
+    ]
     in_english = any("Total Pts" in column.header for column in columns)
     decimal = decimal_of(columns, body) or ("." if in_english else None)
-    return Worksheet(header, students, columns, find(header, "Student ID"), decimal)
+    return Worksheet(header, students, columns, numbers, decimal, [*names, username, *numbers])
+
+
+def _comments(header: Row, marks: int) -> range:
+    """These follow a column that was downloaded with its comments."""
+    following = range(marks + 1, marks + 1 + len(COMMENTS))
+    return following if [header[index] for index in following] == COMMENTS else range(0)
+
+
+def _feedback_path(sender: Sender, student: Student | None) -> str:
+    return f"{student_id(sender.id)}.html"
 
 
 def _advice(column: re.Match[str]) -> str:
@@ -123,5 +178,8 @@ LMS = Lms(
     lambda files, folders: set(filter(NAMED.fullmatch, files)),
     _read_download,
     _read_worksheet,
+    _feedback_path,
+    "Blackboard takes no zip of feedback, so attach or send each page yourself. To return the "
+    "points and advice as a comment, download the column with its comments, and export again.",
     states_attempts=True,
 )

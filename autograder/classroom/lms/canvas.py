@@ -3,8 +3,10 @@
 import math
 import re
 from collections import defaultdict
+from pathlib import PurePosixPath
 from statistics import median_low
 
+from autograder.classroom.homework.facts import Sender
 from autograder.classroom.submissions.entries import Entry
 
 from .interface import (
@@ -17,10 +19,11 @@ from .interface import (
     decimal_of,
     find,
     joined,
+    keys_of,
     misnamed,
     plain,
 )
-from .numerals import is_number
+from .numerals import is_number, whole
 from .sheet import Row
 
 _ID = "[1-9][0-9]{0,19}"  # no leading zero, so that ada_22_07_rope.ipynb does not fit
@@ -100,11 +103,40 @@ def _read_worksheet(header: Row, body: list[Row], chosen: str | None) -> Workshe
             title, id_ = named.groups() if named else (text, "")
             columns.append(Column(index, text, title, maximum, id_))
     students = [
-        Student(row, row[ids[0]], joined(row, names))
+        _student(header, row, names, [ids[0], *other_ids])
         for row in body
         if row is not points and joined(row, ids + other_ids)  # not the row of posting policies
     ]
-    return Worksheet(header, students, columns, other_ids, decimal_of(columns, body))
+    identity = names + ids + other_ids + find(header, "Section", "Root Account")
+    preamble = [row for row in body if row is points or not joined(row, names + ids + other_ids)]
+    decimal = decimal_of(columns, body)
+    return Worksheet(header, students, columns, other_ids, decimal, identity, preamble)
 
 
-LMS = Lms("Canvas", _own_names, _read_download, _read_worksheet, states_attempts=True)
+def _student(header: Row, row: Row, names: list[int], ids: list[int]) -> Student:
+    last, comma, first = row[names[0]].partition(", ")
+    parts = (first, last) if comma else None
+    if len(names) == 2:
+        parts = row[names[0]], row[names[1]]
+    keys = keys_of(header, row, ids) | {"id": whole(row[ids[0]])}
+    return Student(row, keys["id"], joined(row, names), keys=keys, parts=parts)
+
+
+def _feedback_path(sender: Sender, student: Student | None) -> str | None:
+    """Canvas shows the file under the name of the student's upload, so it is of the same kind."""
+    kind = PurePosixPath(sender.entry).suffix.lower()
+    if kind not in (".ipynb", ".zip") or not any(sender.attempt[:1]):
+        return None
+    owner = sender.id if sender.id.startswith("anon_") else f"x_{sender.id}"
+    return f"{owner}_{sender.attempt[0]}_feedback{kind}"
+
+
+LMS = Lms(
+    "Canvas",
+    _own_names,
+    _read_download,
+    _read_worksheet,
+    _feedback_path,
+    'Upload it with "Re-Upload Submissions" on the assignment. Each upload adds a new comment.',
+    states_attempts=True,
+)

@@ -2,6 +2,7 @@
 
 import re
 
+from autograder.classroom.homework.facts import Sender
 from autograder.classroom.submissions.entries import Entry
 from autograder.errors import PosencError
 
@@ -15,6 +16,7 @@ from .interface import (
     decimal_of,
     find,
     joined,
+    keys_of,
     misnamed,
 )
 from .numerals import is_number
@@ -23,14 +25,10 @@ from .sheet import Row
 NAMED = re.compile(r"(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 IDENTIFIER = re.compile(r"(?P<word>[^\W\d_][^0-9@]*)(?P<id>[0-9]+)")
 NO = {"no", "nein", "non", "não", "nee", "nej"}
-ADVICE = (
-    'When you upload it, tick "Allow updating records that have been modified more recently in '
-    'Moodle than in the spreadsheet", or Moodle may skip marks.'
-)
-GROUP_ADVICE = (
-    " This is a group assignment, whose zip may give a group's number in place of a "
-    "participant's: check that each mark is on the right row."
-)
+ADVICE = "If Moodle skips rows as modified more recently, download the worksheet and export again."
+LATE = re.compile(r"- ((?:[0-9]{1,4} [a-z]+ ){1,2})late\b")  # "Submitted - 2 days 3 hours late"
+SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
+TIME = re.compile(r"-|.*\b[0-9]{1,2}:[0-9]{2}\b.*")
 
 
 def _read_download(entries: list[Entry]) -> Placed:
@@ -65,23 +63,57 @@ def _read_worksheet(header: Row, body: list[Row], chosen: str | None) -> Workshe
             "it looks like a Moodle grading worksheet, but has no grade column that takes points. "
             "Set the assignment's grade type to Point and download it again, or give --column."
         )
-    advice = ADVICE + (GROUP_ADVICE if find(header, "Group") else "")
     columns = [
-        Column(i, header[i], header[i], _maximum(header, rows, i), advice=advice) for i in grades
+        Column(i, header[i], header[i], _maximum(header, rows, i), advice=ADVICE) for i in grades
     ]
 
     # With marking hidden, the status follows the identifier directly and there is no name.
     about = list(range(identifier + 1, grades[0] - 1))
     names = find(header, "Full name") or ([] if named else about[:1])
     [changeable, *_] = find(header, "Grade can be changed") + [grades[0] + 2]
+    addresses = [i for i in about if all("@" in row[i] for row in rows)]
+    keys = addresses + find(header, "ID number", "Username")
+    # In another language, a group can only be known by its place: just before the grade.
+    group = find(header, "Group") or ([] if named else [grades[0] - 1])
+    status = find(header, "Status")
     students = [
-        Student(row, match["id"], joined(row, names), row[changeable].casefold() in NO)
+        Student(
+            row,
+            match["id"],
+            joined(row, names),
+            locked=row[changeable].casefold() in NO,
+            keys=keys_of(header, row, keys),
+            group=joined(row, group),
+            late_by=_late_by(joined(row, status)),
+        )
         for row, match in matches
     ]
     # Moodle never groups thousands, so any mark in the maximum is the decimal one.
     decimal = "," if "," in columns[0].maximum else "." if "." in columns[0].maximum else None
     decimal = decimal_of(columns, rows) or decimal
-    return Worksheet(header, students, columns, about, decimal)
+    needed = [identifier, *names, *keys, *_dates(header, rows, grades[0])]
+    return Worksheet(header, students, columns, about, decimal, needed)
+
+
+def _late_by(status: str) -> float | None:
+    found = LATE.search(status)
+    spans = re.findall(r"([0-9]+) ([a-z]+)", found[1]) if found else []
+    return sum(int(n) * SECONDS.get(unit.removesuffix("s"), 0) for n, unit in spans) or None
+
+
+def _dates(header: Row, rows: list[Row], grade: int) -> list[int]:
+    """An upload needs "Last modified (grade)". It must not have the column of comments."""
+    later = range(grade + 1, len(header.cells))
+    named = [i for i in later if f"({header[grade].casefold()})" in header[i].casefold()]
+    return named or [i for i in later if rows and all(TIME.fullmatch(row[i]) for row in rows)]
+
+
+def _feedback_path(sender: Sender, student: Student | None) -> str | None:
+    """Moodle takes feedback under a participant's id, even for a group's work."""
+    if student is None:
+        return None
+    name = " ".join(re.findall(r"[^\W_]+", student.name)) or "Participant"
+    return f"{name}_{student.id}_assignsubmission_file_feedback.html"
 
 
 def _grade_columns(header: Row, rows: list[Row], chosen: str | None) -> list[int]:
@@ -120,6 +152,9 @@ LMS = Lms(
     lambda files, folders: set(filter(NAMED.fullmatch, files | folders)),
     _read_download,
     _read_worksheet,
+    _feedback_path,
+    'Upload the marks first. Then choose "Upload multiple feedback files in a zip", which needs '
+    'the feedback type "Feedback files".',
     ids_per_assignment=True,
     skips_marks_out_of_range=True,
 )

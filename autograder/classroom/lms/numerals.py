@@ -32,3 +32,8 @@ def read_number(text: str, decimal: str | None) -> float | None:
 def write_number(value: float, decimal: str, *, padded: bool) -> str:
     text = f"{value:z.2f}"
     return (text if padded else text.rstrip("0").rstrip(".")).replace(".", decimal)
+
+
+def whole(id_: str) -> str:
+    """pandas writes the ids of a column with a gap in it, as Canvas's is, as 501.0."""
+    return re.sub(r"^([0-9]+)\.0$", r"\1", id_)

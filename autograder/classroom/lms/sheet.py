@@ -1,10 +1,12 @@
-"""A delimited text file in which some cells can be changed while every other byte stays put.
+"""A delimited text file, from which an upload is cut in the same encoding and quoting.
 
 The csv module forgets how each cell was quoted, so cells are kept here as they were written.
 """
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from autograder.errors import PosencError
@@ -41,33 +43,33 @@ class Sheet:
         self._bom = BOM if text.startswith(BOM) else ""
         readings = {mark: _rows(text.removeprefix(BOM), mark) for mark in SEPARATORS}
         self.separator = max(readings, key=lambda mark: _regularity(readings[mark]))
-        self._all_rows = readings[self.separator]
-        self.rows = [row for row in self._all_rows if any(row.cells)]
+        self.rows = [row for row in readings[self.separator] if any(row.cells)]
         for row in self.rows:
             if any(cell.startswith('"') and not QUOTED.fullmatch(cell) for cell in row.written):
                 raise PosencError(f"line {row.line} has a stray quotation mark. Download it again.")
 
-    def write(self, row: Row, index: int, number: str) -> None:
+    def write(self, row: Row, index: int, text: str) -> None:
         row.written += [""] * (index + 1 - len(row.written))
-        quote = self.separator in number or QUOTED.fullmatch(row.written[index])
-        row.written[index] = f'"{number}"' if quote else number
+        is_plain = set(text).isdisjoint(f'{self.separator}"\r\n')
+        quote = not is_plain or QUOTED.fullmatch(row.written[index])
+        row.written[index] = '"' + text.replace('"', '""') + '"' if quote else text
 
-    def __bytes__(self) -> bytes:
-        lines = (self.separator.join(row.written) + row.ending for row in self._all_rows)
+    def only(self, rows: Iterable[Row], columns: Iterable[int]) -> bytes:
+        indices, lines = sorted(set(columns)), []
+        for row in sorted(rows, key=lambda row: row.line):
+            cells = (row.written[index] if index < len(row.written) else "" for index in indices)
+            lines.append(self.separator.join(cells) + row.ending)
         return (self._bom + "".join(lines)).encode(self._encoding)
 
 
 def _encoding_of(data: bytes) -> str:
-    """An encoding that gives the same bytes back. Latin-1 does so for any file."""
+    """An encoding that gives the same bytes back. Excel's is cp1252, and Latin-1 never fails."""
     marked = [name for name in ("utf-16-le", "utf-16-be") if data.startswith(BOM.encode(name))]
-    encoding = marked[0] if marked else "utf-8"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        encoding, text = "latin-1", data.decode("latin-1")
-    if "\0" in text:
-        raise PosencError("it is not text in UTF-8 or UTF-16. Download it again.")
-    return encoding
+    for encoding in [*marked, "utf-8", "cp1252", "latin-1"]:
+        with suppress(UnicodeDecodeError):
+            if "\0" not in data.decode(encoding):
+                return encoding
+    raise PosencError("it is not text in UTF-8 or UTF-16. Download it again.")
 
 
 def _rows(text: str, separator: str) -> list[Row]:

@@ -1,5 +1,6 @@
 """The templates. Everything put into an HTML page is escaped unless it is marked as safe."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from markupsafe import Markup
 
 from autograder.checks.cards import code_spans
+
+from .markdown import markdown
 
 _environment = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
@@ -23,7 +26,25 @@ def points(value: float) -> str:
     return f"{round(value, 2):g}"
 
 
+def as_text(value: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def _plain(text: str) -> str:
+    """Text as Markdown, with `backticks` as code and nothing else interpreted."""
+    parts = re.split(r"(`[^`\n]+`)", text)
+    parts[::2] = (re.sub(r"[\\`*_\[\]<>&#$~|]", r"\\\g<0>", part) for part in parts[::2])
+    return "".join(parts).replace("\n", "\n\n")
+
+
+def _fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 _environment.filters.update(points=points, prose=lambda text: Markup(code_spans(text)))
+_environment.filters.update(markdown=markdown, plain=_plain, fenced=_fenced)
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,39 +1,93 @@
 """What `posenc grade` says when it has finished."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from shlex import join
 
-from autograder.classroom.grading import Summary
+from autograder.classroom.gradebook.marks import Mark
 
 LINES_SHOWN = 20
 
 
+@dataclass(frozen=True)
+class Summary:
+    layout: str
+    assumed: dict[str, int] | None  # without --assignment: the download's students in each
+    marks: list[Mark]
+    run: int  # notebooks graded this time
+    unchanged: int
+    refused: int  # students who could not be identified
+    warnings: list[str]
+
+
+def listed(heading: str, lines: Sequence[str]) -> list[str]:
+    return [f"{heading} ({len(lines)}):", *(f"  {line}" for line in lines)] if lines else []
+
+
+def standing_lists(marks: Iterable[Mark]) -> dict[str, list[str]]:
+    """Who was late, and who handed in again. Every summary and the report list these in full."""
+    late: dict[str, None] = {}
+    again = []
+    for mark in marks:
+        for note in mark.notes:
+            if note.kind == "late":
+                late[f"{mark.who}, {mark.assignment}: {note}"] = None
+            elif note.kind == "resubmitted":
+                again.append(f"{mark.who}, {mark.notebook}: {note}")
+    return {"Late": list(late), "Handed in again": again}
+
+
+def marks_to_check(marks: Iterable[Mark]) -> list[str]:
+    kinds = ("above-maximum", "outdated-mark")
+    return [
+        f"{m.who}, {m.notebook}: {note}" for m in marks for note in m.notes if note.kind in kinds
+    ]
+
+
 def summary_lines(summary: Summary, root: Path) -> list[str]:
-    handed_in = {mark.notebook for mark in summary.marks if mark.status != "missing"}
-    marks = [mark for mark in summary.marks if mark.notebook in handed_in]
+    marks = summary.marks
     counts = Counter(mark.status for mark in marks)
-    lines = [f"Read the submissions as: {summary.layout}."] if summary.layout else []
+    lines = _assumption(summary)
+    lines += [f"Read the submissions as: {summary.layout}."] if summary.layout else []
     ungraded = f", {counts['ungraded']} left ungraded" if counts["ungraded"] else ""
     lines.append(
         f"Notebooks: {summary.run} graded now, {summary.unchanged} unchanged, "
         f"{counts['unreadable']} unreadable, {counts['missing']} missing{ungraded}."
     )
+    for heading, students in standing_lists(marks).items():
+        lines += listed(heading, students)
     eye = list(summary.warnings)
     for mark in sorted(marks, key=lambda mark: mark.score is not None):
-        who = f"{mark.student} ({mark.full_name})" if mark.full_name else mark.student
         standing = f"{mark.status}. " if mark.score is None else ""
-        eye += [f"{who}, {mark.notebook}: {standing}{alert}" for alert in mark.alerts]
+        eye += [f"{mark.who}, {mark.notebook}: {standing}{alert}" for alert in mark.alerts]
     if len(eye) > LINES_SHOWN:
         eye[LINES_SHOWN:] = [f"… and {len(eye) - LINES_SHOWN} more, listed in the report."]
-    if awaiting := sum(mark.awaiting for mark in marks):
-        eye.append(
-            f"Written answers that await a mark: {awaiting}. Mark them in Formgrader, then run "
-            "this command again to bring the feedback up to date."
+    for name in dict.fromkeys(mark.assignment for mark in marks if mark.awaiting):
+        awaiting = sum(mark.awaiting for mark in marks if mark.assignment == name)
+        command = join(["posenc", "mark", str(root), name])
+        eye.append(f"Written answers that await a mark: {awaiting}. Run: {command}")
+    if eye:
+        lines += ["", "Needs your eye:", *(f"  {line}" for line in eye)]
+    else:
+        lines.append(
+            "Nothing else needs your eye." if _has_lists(marks) else "Nothing needs your eye."
         )
-    lines += (
-        ["", "Needs your eye:", *(f"  {line}" for line in eye)]
-        if eye
-        else ["Nothing needs your eye."]
-    )
     outputs = {"Report": "report.html", "Marks": "grades.csv", "Feedback": "feedback"}
     return [*lines, "", *(f"{label + ':':9} {root / name}" for label, name in outputs.items())]
+
+
+def _has_lists(marks: list[Mark]) -> bool:
+    return any(standing_lists(marks).values())
+
+
+def _assumption(summary: Summary) -> list[str]:
+    if summary.assumed is None:
+        return []
+    if not summary.assumed:
+        names = ", ".join(sorted({mark.assignment for mark in summary.marks})) or "none"
+        return [f"No --assignment was given. Assumed: every assignment with work in it ({names})."]
+    counts = sorted(summary.assumed.items())
+    found = ", ".join(f"{name} ({n} {'student' if n == 1 else 'students'})" for name, n in counts)
+    return [f"No --assignment was given. Assumed, from its notebooks, that this is for {found}."]

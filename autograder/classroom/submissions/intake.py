@@ -4,10 +4,11 @@ import tempfile
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from autograder.classroom.homework.facts import Sender
 from autograder.classroom.lms.interface import Claim, Lms
 from autograder.course import STUDENT_NOTEBOOKS
 from autograder.errors import PosencError, in_words
@@ -20,8 +21,8 @@ from .unpacking import Unpacked, Unpacker, bytes_to_unpack
 MAX_CLASS_BYTES = 10 * 10**9
 MAX_CLASS_FILES = 50_000
 EXPECTED = (
-    "Give the zip of submissions from Canvas, Moodle or Blackboard, a folder of the same files, "
-    "or a folder with a subfolder for each student."
+    "Give the zip of submissions from Canvas, Moodle, Brightspace or Blackboard, a folder of the "
+    "same files, or a folder with a subfolder for each student."
 )
 
 
@@ -35,9 +36,10 @@ class Upload:
     path: Path | None  # the bytes; None when refused
     problem: str = ""  # why it was refused
     attempt: tuple[int, ...] = ()  # of two uploads by a student, the larger is later
-    submitted_at: datetime | None = None  # only from Blackboard, which gives no time zone
+    submitted_at: datetime | None = None  # from Blackboard and Brightspace, which give no zone
     late: bool = False  # only from Canvas
     outer_attempt: tuple[int, ...] = ()  # the same for all the files that came in one zip
+    sender: Sender | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True)
@@ -52,22 +54,23 @@ class Intake:
 
 
 def read_submissions(
-    source: Path, scratch: Path, *, assignments: Collection[str] | None = None
+    source: Path, scratch: Path, *, assignments: Collection[str] | None = None, lms: str = ""
 ) -> Intake:
     """Copy every student's files from `source`, a zip or a folder, to a new folder in `scratch`.
 
     `assignments` names the course's assignments, by default the notebooks that come with posenc.
-    They tell one student's folder of assignments from a folder that wraps the class.
+    They tell one student's folder of assignments from a folder that wraps the class. `lms` is what
+    the instructor says that the download is, in lower case.
     """
     if assignments is None:
         assignments = [notebook.stem for notebook in STUDENT_NOTEBOOKS.glob("*.ipynb")]
     try:
         if source.is_dir():
-            return _take_in(source, folder_entries(source), scratch, assignments)
+            return _take_in(source, folder_entries(source), scratch, assignments, lms)
         if not source.is_file():
             raise PosencError(f"There is no file or folder at {source}. {EXPECTED}")
         with zip_entries(source) as entries:
-            return _take_in(source, entries, scratch, assignments)
+            return _take_in(source, entries, scratch, assignments, lms)
     except Refused as reason:
         raise PosencError(f"{source} {reason}. {EXPECTED}") from reason
     except OSError as error:
@@ -78,13 +81,13 @@ def read_submissions(
 
 
 def _take_in(
-    source: Path, entries: list[Entry], scratch: Path, assignments: Collection[str]
+    source: Path, entries: list[Entry], scratch: Path, assignments: Collection[str], told: str
 ) -> Intake:
     _check_size(source, entries)
     # nbgrader's own submitted/ holds students and nothing else, even if there is only one.
     may_be_wrapped = source.resolve().name != "submitted"
     inside = [entry for entry in entries if not entry.escapes]
-    lms, placed = place(inside, assignments, may_be_wrapped=may_be_wrapped)
+    lms, placed = place(inside, assignments, may_be_wrapped=may_be_wrapped, told=told)
     placed += [f"{e.name} has a path that leads out of the zip" for e in entries if e.escapes]
 
     unclaimed = [_printable(reason) for reason in placed if isinstance(reason, str)]
@@ -100,7 +103,7 @@ def _take_in(
     folder = Path(tempfile.mkdtemp(prefix="uploads-", dir=scratch))
     uploads = []
     for number, (name, id_) in enumerate(sorted(student_ids(by_student).items())):
-        uploads += _uploads_of(id_, by_student[name], Unpacker(folder / str(number)))
+        uploads += _uploads_of(id_, by_student[name], Unpacker(folder / str(number)), lms)
     return Intake(lms, uploads, unclaimed)
 
 
@@ -114,7 +117,9 @@ def _check_size(source: Path, entries: list[Entry]) -> None:
     raise PosencError(f"{source} {excess}. Split it, and grade each part in turn.")
 
 
-def _uploads_of(student: str, claims: list[Claim], unpacker: Unpacker) -> list[Upload]:
+def _uploads_of(
+    student: str, claims: list[Claim], unpacker: Unpacker, lms: Lms | None
+) -> list[Upload]:
     files = [
         (claim, file)
         for claim in claims
@@ -140,10 +145,16 @@ def _uploads_of(student: str, claims: list[Claim], unpacker: Unpacker) -> list[U
             claim.submitted_at,
             claim.late,
             claim.attempt,
+            _sender(claim, lms),
         )
         for claim, file in files
         if file.name.rpartition("/")[2] not in checkpoints
     ]
+
+
+def _sender(claim: Claim, lms: Lms | None) -> Sender:
+    named = map(_printable, (claim.student, claim.full_name, claim.entry.parts[0]))
+    return Sender(lms.name if lms else "", *named, attempt=list(claim.attempt))  # type: ignore
 
 
 def _printable(text: str) -> str:

@@ -13,7 +13,7 @@ MAX_WRAPPERS = 4
 
 
 def place(
-    entries: list[Entry], assignments: Collection[str], *, may_be_wrapped: bool
+    entries: list[Entry], assignments: Collection[str], *, may_be_wrapped: bool, told: str = ""
 ) -> tuple[Lms | None, Placed]:
     """The LMS, if any, and for each entry its owner or the reason that it has none."""
     outside: Placed = []
@@ -21,6 +21,8 @@ def place(
         outside += [_loose(entry) for entry in entries if len(entry.parts) == 1]
         entries = _inside(entries)
     layout = _lms_of(entries)
+    if told:
+        layout = next((lms for lms in LMSS if lms.name.lower() == told), None)
     if layout is None:
         return None, outside + _read_folders(entries)
     return layout, outside + layout.read_download(entries)

@@ -1,0 +1,1 @@
+"""A homework: its notebooks and points, its release, its deadlines."""

@@ -1,0 +1,93 @@
+"""Changes what a homework's exercises are worth, and what a named mistake earns."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from nbformat import NotebookNode
+
+from autograder import course as material
+from autograder.classroom.folder import Course
+from autograder.classroom.gradebook.records import Place
+from autograder.errors import PosencError
+from autograder.notebook.points import DROPPED, state_points
+
+NUMBER = re.compile(r"[0-9]{1,4}(?:[.,][0-9]{1,2})?")
+
+
+def read_points(text: str) -> float | None:
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text.strip()) else None
+
+
+def change_points(
+    notebooks: Mapping[str, NotebookNode], points: Iterable[str], dropped: Iterable[str]
+) -> None:
+    """`points` are written as ID=POINTS. A whole notebook may be dropped too."""
+    graded = [
+        (stem, cell)
+        for stem, notebook in notebooks.items()
+        for cell in notebook.cells
+        if cell.metadata.get("nbgrader", {}).get("grade")
+        or cell.metadata.get("nbgrader", {}).get("task")
+    ]
+
+    def cells(text: str, stem: str | None = None) -> list[NotebookNode]:
+        found = [cell for _, cell in graded if cell.metadata.nbgrader.grade_id == text]
+        if found := found or [cell for own, cell in graded if own == stem]:
+            return found
+        ids = ", ".join(cell.metadata.nbgrader.grade_id for _, cell in graded)
+        raise PosencError(f"This homework has no exercise {text!r}. It has: {ids}.")
+
+    for text in dropped:
+        for cell in cells(text, material.notebook_named(text, notebooks)):
+            _set(cell, 0, [DROPPED])
+    for text in points:
+        grade_id, _, number = text.partition("=")
+        if (value := read_points(number)) is None:
+            raise PosencError(f"Cannot read --points {text}. Write it as in --points rope=6.")
+        for cell in cells(grade_id):
+            _set(cell, value, [] if value else [DROPPED])
+    for notebook in notebooks.values():
+        state_points(notebook)
+
+
+def _set(cell: NotebookNode, points: float, tags: list[str]) -> None:
+    cell.metadata.nbgrader.points = int(points) if points == int(points) else points
+    cell.metadata.tags = [tag for tag in cell.metadata.get("tags", []) if tag != DROPPED] + tags
+
+
+def give_credit(course: Course, name: str, text: str, students: Iterable[str]) -> None:
+    """`text` is ID:MISTAKE=POINTS, or a percentage. A share is kept, so it follows the points."""
+    what, _, amount = text.partition("=")
+    grade_id, _, mistake = what.partition(":")
+    found = [
+        (m, s) for m in course.masters(name) for s in m.having("test") if s.grade_id == grade_id
+    ]
+    if not found:
+        raise PosencError(
+            f"Cannot use --credit {text}: {name} has no checked exercise {grade_id!r}. "
+            "Write it as in --credit rope:clockwise=2."
+        )
+    master, slot = found[0]
+    known = {m.name for check in slot.checks for m in check.exercise.mistakes}
+    for student in students:  # some mistakes are found by general means, and are not declared
+        record = Place(course, student, name, master.name).record()
+        known |= (
+            {s.mistake for s in record.scores if s.id == grade_id and s.mistake}
+            if record
+            else set()
+        )
+    if mistake not in known:
+        raise PosencError(
+            f"{grade_id} has no mistake {mistake!r}. It has: {', '.join(sorted(known))}."
+        )
+    whole, value = (
+        100 if amount.endswith("%") else slot.points,
+        read_points(amount.removesuffix("%")),
+    )
+    if value is None or value > whole:
+        raise PosencError(
+            f"Cannot use --credit {text}. Give up to {slot.points:g} points, or a share, as in 50%."
+        )
+    shares = course.homework(name).credit.setdefault(grade_id, {})
+    shares.pop(mistake, None)
+    shares.update({mistake: value / whole} if value else {})

@@ -1,0 +1,101 @@
+"""Makes the students' copy of a homework, with nbgrader's own converter."""
+
+import logging
+from copy import deepcopy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.converters import GenerateAssignment
+from nbgrader.converters.base import NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import NbGraderPreprocessor
+
+from autograder.classroom.folder import Course, importing_from
+from autograder.errors import PosencError
+from autograder.exercises import OWN
+from autograder.files import digest, write_whole
+
+from .own_exercises import carry_checks
+
+
+def read_source(path: Path) -> NotebookNode:
+    return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+
+
+def write_source(path: Path, notebook: NotebookNode) -> None:
+    if not path.exists() or read_source(path) != notebook:
+        write_whole(path, nbformat.writes(notebook) + "\n")
+
+
+def support_files(folder: Path) -> dict[str, bytes]:
+    """Data or modules that the instructor put beside a homework's notebooks."""
+    names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        name.as_posix(): (folder / name).read_bytes()
+        for name in names
+        if name.suffix != ".ipynb" and not any(p.startswith((".", "__p")) for p in name.parts)
+    }
+
+
+def update_own_checks(course: Course, assignment: str) -> None:
+    for master in course.masters(assignment) if OWN else []:
+        carry_checks(notebook := read_source(master.path), course.root)
+        write_source(master.path, notebook)
+
+
+def source_digest(course: Course, assignment: str) -> str:
+    folder = course.folder("source", ".", assignment)
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return digest(p.read_bytes() for p in files if ".ipynb_checkpoints" not in p.parts)
+
+
+def release(course: Course, assignment: str) -> dict[str, list[NotebookNode]]:
+    """Returns each notebook's cells as nbgrader would store them, with their hidden tests.
+
+    nbgrader refuses to store them once there are submissions, and deletes a release that fails.
+    So here it works in a scratch folder, and leaves the gradebook to us.
+    """
+    stored: dict[str, list[NotebookNode]] = {}
+
+    class HandOver(NbGraderPreprocessor):
+        def preprocess(self, nb: NotebookNode, resources: Any) -> Any:
+            stored[resources["nbgrader"]["notebook"]] = deepcopy(nb.cells)
+            return nb, resources
+
+    complaints = _Complaints(logging.ERROR)
+    log = logging.Logger(__name__)
+    log.addHandler(complaints)
+    with TemporaryDirectory(prefix="release-", dir=course.state) as scratch:
+        layout = CourseDirectory(config=course.config)
+        layout.assignment_id = assignment
+        layout.release_directory = str(Path(scratch).relative_to(course.root))
+        converter = GenerateAssignment(layout, config=course.config, log=log, no_database=True)
+        converter.preprocessors = [
+            HandOver if str(getattr(step, "__name__", step)).endswith("SaveCells") else step
+            for step in converter.preprocessors
+        ]
+        try:
+            with importing_from(course.root):
+                converter.start()
+        except NbGraderException:
+            raise PosencError(
+                f"nbgrader cannot make the students' copy of {assignment}: {complaints.cause}"
+            ) from None
+        made = Path(layout.format_path(layout.release_directory, ".", assignment))
+        target = course.folder("release", ".", assignment)
+        for path in filter(Path.is_file, made.rglob("*")):
+            write_whole(target / path.relative_to(made), path.read_bytes())
+    return stored
+
+
+class _Complaints(logging.Handler):
+    """The converter logs the real error, and raises a general one."""
+
+    cause = "it found no notebook. Is there a [ or a * in the course's path?"
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()).startswith("Traceback"):
+            self.cause = message.strip().splitlines()[-1]

@@ -1,0 +1,81 @@
+"""The people of a course, and the names and numbers that each is known by."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from autograder.classroom.folder import Course
+from autograder.classroom.stored import load, store
+from autograder.classroom.submissions.student_ids import student_id
+
+T = TypeVar("T")
+
+
+@dataclass
+class Person:
+    keys: dict[str, str] = field(default_factory=dict)  # by column: a login, an address, a number
+    seats: dict[str, str] = field(default_factory=dict)  # their name, by each id in downloads
+
+
+@dataclass
+class Roster:
+    """By nbgrader's student id. Names themselves are in the gradebook."""
+
+    people: dict[str, Person] = field(default_factory=dict)
+    groups: dict[str, list[str]] = field(default_factory=dict)  # the members, by `group_id`
+
+    @classmethod
+    def of(cls, course: Course) -> "Roster":
+        remedy = "Put a backup in its place. Or delete it, and run `posenc roster` again."
+        return load(course.state / "roster.json", cls, remedy) or cls()
+
+    def save(self, course: Course) -> None:
+        store(course.state / "roster.json", self)
+
+    @property
+    def was_given(self) -> bool:
+        return any(person.keys for person in self.people.values())
+
+    def person(self, student: str) -> Person:
+        return self.people.setdefault(student, Person())
+
+    def with_key(self, text: str, kind: str = "") -> list[str]:
+        return [
+            student
+            for student, person in self.people.items()
+            if any(
+                key.casefold() == text.casefold() and kind in ("", column)
+                for column, key in person.keys.items()
+            )
+        ]
+
+    def find(self, text: str, names: Mapping[str, str]) -> list[str]:
+        """Everyone whom an instructor could mean: by id, login, address, number or name."""
+        if text in names:
+            return [text]
+        named = [student for student, name in names.items() if name and same_name(name, text)]
+        seated = [student for student, person in self.people.items() if text in person.seats]
+        return self.with_key(text) or named or seated
+
+    def by_student(self, facts: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
+        """A fact may have been entered under any name, before the student was known."""
+        found = ((self.find(text, names), fact) for text, fact in facts.items())
+        return {students[0]: fact for students, fact in found if len(students) == 1}
+
+
+def spelling(name: str) -> str:
+    """An LMS drops punctuation from the names of files, and may write "Last, First"."""
+    last, _, first = unicodedata.normalize("NFC", name).casefold().partition(",")
+    return re.sub(r"[\W_]", "", first + last)
+
+
+def same_name(one: str, other: str) -> bool:
+    return spelling(one) == spelling(other) or spelling(one.replace(",", "")) == spelling(
+        other.replace(",", "")
+    )
+
+
+def group_id(name: str) -> str:
+    return student_id(f"group-{spelling(name.replace(',', ''))}")

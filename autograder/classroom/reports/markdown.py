@@ -1,0 +1,99 @@
+"""Markdown and maths as HTML that is safe to show, and needs neither a script nor a network."""
+
+import html
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import nh3
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+MAX_FORMULA = 2000  # characters
+MACROS = re.compile(r"\\(?:[gex]?def|(?:re)?new(?:command|environment)|Declare)")  # could loop
+MATHML = [
+    "math",
+    "menclose",
+    "merror",
+    "mfrac",
+    "mi",
+    "mmultiscripts",
+    "mn",
+    "mo",
+    "mover",
+    "mpadded",
+    "mphantom",
+    "mroot",
+    "mrow",
+    "mspace",
+    "msqrt",
+    "mstyle",
+    "msub",
+    "msubsup",
+    "msup",
+    "mtable",
+    "mtd",
+    "mtext",
+    "mtr",
+    "munder",
+    "munderover",
+]
+LAYOUT = [
+    "accent",
+    "columnalign",
+    "display",
+    "displaystyle",
+    "fence",
+    "form",
+    "linethickness",
+    "lspace",
+    "mathvariant",
+    "maxsize",
+    "minsize",
+    "movablelimits",
+    "rspace",
+    "scriptlevel",
+    "stretchy",
+]
+
+
+def _formula(latex: str, options: Mapping[str, Any]) -> str:
+    as_typed = f"<code>{html.escape(latex)}</code>"
+    if len(latex) > MAX_FORMULA or MACROS.search(latex):
+        return as_typed
+    try:
+        # MathML has no `aligned`, and lays out this matrix in the same way.
+        latex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", latex)
+        mathml = convert(latex, display="block" if options["display_mode"] else "inline")
+    except Exception:  # it has a class of error for each slip in a formula
+        return as_typed
+    # The converter leaves the markup in a \text{…} as it is, and a bare & between columns.
+    attributes = {tag: set(LAYOUT) for tag in MATHML} | {"mspace": {"width"}}
+    return nh3.clean(mathml, tags=set(MATHML), attributes=attributes)
+
+
+def _picture(renderer: Any, tokens: Any, index: int, options: Any, pictures: Any) -> str:
+    """Only what is attached to the cell: an address would be fetched from the reader's machine."""
+    name = str(tokens[index].attrs["src"])
+    source = pictures.get(html.unescape(name).removeprefix("attachment:"))
+    text = html.escape(tokens[index].content or name)
+    return f'<img src="{html.escape(source)}" alt="{text}">' if source else f"[picture: {text}]"
+
+
+_parser = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})  # with HTML as plain text
+_parser.use(dollarmath_plugin, renderer=_formula, double_inline=True, allow_labels=False)
+_parser.add_render_rule("image", _picture)
+
+
+def with_pictures(text: str, pictures: Mapping[str, str]) -> Markup:
+    """`pictures` has a data address for each attachment's name."""
+    env = {_parser.normalizeLink(name): source for name, source in pictures.items()}
+    return Markup(_parser.render(text, env))
+
+
+@lru_cache(maxsize=256)
+def markdown(text: str) -> Markup:
+    return with_pictures(text, {})

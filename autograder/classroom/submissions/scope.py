@@ -1,0 +1,42 @@
+"""Which assignment a notebook is for, since several may hold a copy of it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.classroom.folder import Course
+from autograder.notebook.master import Master
+
+
+@dataclass
+class Scope:
+    course: Course
+    told: Collection[str]  # the assignments that the instructor named, if any
+    in_use: Collection[str]  # those that have work in the gradebook
+
+    @cached_property
+    def assignments(self) -> list[str]:
+        """Those whose marks may change."""
+        return self.course.assignments(self.told)
+
+    @cached_property
+    def owners(self) -> dict[Master, str]:
+        names = self.course.assignments()
+        return {master: name for name in names for master in self.course.masters(name)}
+
+    def covers(self, master: Master) -> bool:
+        return self.owners[master] in self.assignments
+
+    def masters(self, folder: str = "") -> list[Master]:
+        """The likeliest copy of each notebook, for files that lie in that assignment's folder."""
+        ranked = sorted(self.owners, key=lambda master: self._rank(master, folder))
+        return list({master.name: master for master in ranked}.values())
+
+    def rivals(self, master: Master) -> list[str]:
+        """The assignments that are as likely as this copy's own, with it."""
+        copies = (other for other in self.owners if other.name == master.name)
+        return [self.owners[other] for other in copies if self._rank(other) == self._rank(master)]
+
+    def _rank(self, master: Master, folder: str = "") -> tuple[bool, ...]:
+        name = self.owners[master]
+        return name == folder, name in self.told, name != master.name or name in self.in_use
