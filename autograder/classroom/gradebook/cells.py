@@ -51,6 +51,7 @@ def follow_source(course: Course, gradebook: api.Gradebook, name: str, force: bo
             _follow_points(course, gradebook, master, notebooks[master.name])
         course.save_homework(name)  # marks that are set aside, before they leave the gradebook
         db.commit()
+        db.expire_all()  # a notebook's maximum was summed when it was loaded
         is_kept = api.Grade.manual_score.is_not(None) | api.Grade.extra_credit.is_not(None)
         for (key,) in db.query(api.Grade.id).filter(is_kept):
             homework.set_aside.pop(key, None)

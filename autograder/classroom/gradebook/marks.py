@@ -64,28 +64,28 @@ def marks_in(book: Book) -> list[Mark]:
     items, policy = _items(book), LatePolicy(book.course)
     marks = []
     for assignment in book.gradebook.assignments:
-        homework = book.course.homework(assignment.name)
+        homework, notebooks = book.course.homework(assignment.name), assignment.notebooks
         query = book.db.query(api.SubmittedAssignment).filter_by(assignment_id=assignment.id)
         handed_in = {work.student_id: work for work in query}
         extensions = roster.by_student(homework.extensions, names)
         in_a_group = {member for sender in homework.senders.values() for member in sender.members}
         found = []
         for student, name in names.items():
-            records = {
-                notebook: Place(book.course, student, assignment.name, notebook.name).record()
-                for notebook in assignment.notebooks
-            }
+            places = [Place(book.course, student, assignment.name, n.name) for n in notebooks]
+            records = [place.record() for place in places]
             own = [
-                _mark(student, name, notebook, record, items[student, notebook.id])
-                for notebook, record in records.items()
+                _mark(place, name, notebook.max_score, record, items[student, notebook.id])
+                for place, notebook, record in zip(places, notebooks, records, strict=True)
             ]
             if work := handed_in.get(student):
-                filed = (note for r in records.values() if r for note in r.filing_notes)
+                filed = (note for r in records if r for note in r.filing_notes)
                 is_flagged = any(note.kind == "late" for note in filed)
                 late = lateness_of(work, homework, extensions.get(student), is_flagged)
-                penalties = (policy.penalty(homework, student, m.score or 0, late) for m in own)
-                own = [_late(mark, late.text, next(penalties)) for mark in list(own)]
-            own = [_resubmitted(*pair) for pair in zip(own, records.values(), strict=True)]
+                own = [
+                    _late(mark, late.text, policy.penalty(homework, student, mark.score or 0, late))
+                    for mark in own
+                ]
+            own = [_resubmitted(*pair) for pair in zip(own, records, strict=True)]
             is_expected = student not in in_a_group and student not in roster.groups
             if is_expected or any(mark.status != "missing" for mark in own):
                 found += own
@@ -95,17 +95,21 @@ def marks_in(book: Book) -> list[Mark]:
 
 
 def _mark(
-    student: str, name: str, notebook: api.Notebook, record: Record | None, items: dict[str, Item]
+    place: Place, name: str, maximum: float, record: Record | None, items: dict[str, Item]
 ) -> Mark:
-    where = student, notebook.assignment.name, notebook.name
+    where = place.student, place.assignment, place.notebook
     notes = record.all_notes if record else []
     scores = [item.score for item in items.values() if item.score is not None]
-    if (record and record.status != "graded") or not scores:
-        status = record.status if record and record.status != "graded" else "missing"
-        return Mark(*where, status, None, notebook.max_score, 0, notes, name)
+    # `nbgrader autograde` leaves no record, and enters zeros for a notebook that it did not get.
+    is_missing = (
+        not record and not any(scores) and not (scores and place.file("autograded").exists())
+    )
+    status = record.status if record else "missing" if is_missing else "graded"
+    if status != "graded":
+        return Mark(*where, status, None, maximum, 0, notes, name)
     awaiting = sum(item.score is None and item.needs_a_look for item in items.values())
     notes += _notes_on(items, awaiting)
-    return Mark(*where, "graded", sum(scores), notebook.max_score, awaiting, notes, name, 0, items)
+    return Mark(*where, "graded", sum(scores), maximum, awaiting, notes, name, 0, items)
 
 
 def _notes_on(items: dict[str, Item], awaiting: int) -> Iterator[Note]:

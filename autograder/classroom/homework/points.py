@@ -11,7 +11,7 @@ from autograder.classroom.gradebook.records import Place
 from autograder.errors import PosencError
 from autograder.notebook.points import DROPPED, state_points
 
-NUMBER = re.compile(r"[0-9]{1,4}(?:[.,][0-9]{1,2})?")
+NUMBER = re.compile(r"[0-9]{1,4}|[0-9]{0,4}[.,][0-9]{1,2}")
 
 
 def read_points(text: str) -> float | None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -64,6 +65,8 @@ def read_sheet(root: Path, name: str, path: Path, overwrite: bool) -> list[str]:
                     raise PosencError(f"{ticket[:40]!r} is not the key of an answer in {name}.")
                 if not points and comment.split() == answer.mark[1].split():
                     continue
+                if re.fullmatch(r"#[A-Z/0]+[?!]|Err:\d+", comment):
+                    raise PosencError("The spreadsheet took the comment for a formula.")
                 mark = *answer.question.read_mark(points, comment), ticket
                 if marks.setdefault(answer, mark) != mark:
                     raise PosencError("An earlier row gives the same answer another mark.")

@@ -62,7 +62,8 @@ def mark_in_lab(root: Path, homework: str, anonymous: bool, options: Sequence[st
     with TemporaryDirectory(prefix="posenc-marking-") as folder:
         os.environ["JUPYTERLAB_WORKSPACES_DIR"] = os.path.join(folder, ".layout")
         arguments = lab_arguments(Path(folder), f"/doc/tree/{NOTEBOOK}", options)
-        server = LabApp.initialize_server(argv=arguments)
+        LabApp.load_other_extensions = False  # Formgrader would look for a course in that folder
+        server = LabApp.initialize_server(arguments)
         address = f"{server.base_url}posenc/mark"
         server.web_app.add_handlers(".*$", [(address, Page, {"desk": desk})])
         _write_frame(Path(folder) / NOTEBOOK, address)
@@ -75,9 +76,10 @@ def _write_frame(path: Path, address: str) -> None:
     style = "width: 100%; height: calc(100vh - 220px); min-height: 30rem; border: 0"
     frame = f'<iframe title="Marking" src="{escape(address)}" style="{style}"></iframe>'
     cell = v4.new_code_cell(
+        "# Each mark is saved at once. You need not run or save this notebook.\n"
         f"from IPython.display import display_html\n\ndisplay_html({frame!r}, raw=True)",
         outputs=[v4.new_output("display_data", {"text/html": frame})],
-        metadata={"jupyter": {"source_hidden": True}},
+        metadata={"jupyter": {"source_hidden": True}, "editable": False, "deletable": False},
     )
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = v4.new_notebook(cells=[cell], metadata={"kernelspec": kernel})

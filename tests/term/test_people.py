@@ -1,0 +1,121 @@
+"""One person is one student all term, and nobody gets another's mark."""
+
+import pytest
+
+from benchmarks.synthetic import solved, submit
+from tests.grading.tools import ROPE, gradebook
+
+from .tools import WAVES, brightspace_sheet, canvas_sheet, moodle_sheet, rope
+
+pytestmark = pytest.mark.long
+PEOPLE = [("Ann Able", "ann"), ("Bo O'Baker", "bo"), ("Cy Çelik", "cy")]
+
+
+def numbered(first, people=PEOPLE):
+    return [(n, *person) for n, person in enumerate(people, start=first)]
+
+
+def from_moodle(people, notebooks):
+    pairs = zip(people, notebooks, strict=True)
+    return {f"{name}_{n}_assignsubmission_file/a.ipynb": work for (n, name, *_), work in pairs}
+
+
+def students(teacher):
+    with gradebook(teacher.course) as book:
+        return len(book.students)
+
+
+def test_real_names_appear_everywhere(graded):
+    graded.roster(canvas_sheet())
+    summary = graded.run("grade", "--assignment", "hw")
+    labels = graded.open_answer("hw", "102")[1]["names"]
+    for text in (summary, graded.report(), graded.feedback("102", "hw"), *labels):
+        assert "Bo Baker (102)" in text
+    assert [row["name"] for row in graded.rows("hw")] == ["Ann Able", "Bo Baker", "Cy Çelik"]
+
+
+@pytest.mark.parametrize("has_roster", [False, True])
+def test_a_moodle_student_is_one_person_under_new_participant_ids(teacher, has_roster):
+    teacher.run("assign", "hw2", "22.4")
+    first, second = numbered(1), numbered(2)  # so each new id was somebody else's before
+    if has_roster:
+        teacher.roster(moodle_sheet(first))
+    teacher.grade("hw", from_moodle(first, [rope(), rope(wrong=True), rope()]))
+    said = teacher.grade("hw2", from_moodle(second[1:], [solved(WAVES)] * 2))
+    assert "1 missing" in said and students(teacher) == 3
+    assert teacher.export("hw", moodle_sheet(first)) == {"1": 11, "2": 7, "3": 11}
+    assert teacher.export("hw2", moodle_sheet(second, 10)) == {"3": 10, "4": 10}
+    assert [row["name"] for row in teacher.rows("hw2") if not row["score"]] == ["Ann Able"]
+
+
+def test_moodle_namesakes_are_refused_until_the_worksheet_tells_them_apart(teacher):
+    twins = [("Wei Li", "wl1"), ("Wei Li", "wl2")]
+    teacher.roster(moodle_sheet(numbered(1, twins)))
+    now = numbered(11, twins[::-1])
+    files = from_moodle(now, [rope(), rope(wrong=True)])
+    assert "they have a namesake" in teacher.grade("hw", files, status=2)
+    assert teacher.scores("hw") == {}
+    teacher.roster(moodle_sheet(now))
+    teacher.grade("hw", files)
+    assert teacher.scores("hw") == {"wl2@example.org": 11, "wl1@example.org": 7}
+    assert teacher.export("hw", moodle_sheet(now)) == {"11": 11, "12": 7}
+
+
+@pytest.mark.parametrize("has_roster", [False, True])
+def test_a_moodle_groups_mark_goes_to_its_members(teacher, has_roster):
+    groups = ["Team A", "Team A", "Team B"]
+    people = [(*person, "", group) for person, group in zip(numbered(5), groups, strict=True)]
+    if has_roster:
+        teacher.roster(moodle_sheet(people))
+    teacher.grade("hw", {"Team A_7_assignsubmission_file/a.ipynb": rope()})
+    assert teacher.export("hw", moodle_sheet(people)) == {"5": 11, "6": 11}
+    assert list(teacher.feedback_zip("hw", moodle_sheet(people))) == [
+        "Ann Able_5_assignsubmission_file_feedback.html",
+        "Bo O Baker_6_assignsubmission_file_feedback.html",
+    ]
+    files = "--template", teacher.file(moodle_sheet(numbered(5))), "--output", teacher.desk / "x"
+    assert "needs the column Group" in teacher.run("export", "--assignment=hw", *files, status=2)
+
+
+@pytest.mark.parametrize("name", ["Ann Able", "ann Ann Able", "Ann Able nann"])
+def test_of_two_brightspace_submissions_the_later_counts(teacher, name):
+    said = teacher.grade(
+        "hw",
+        {
+            f"31-900 - {name} - Mar 5, 2027 1200 PM/a.ipynb": rope(wrong=True),
+            f"31-900 - {name} - Mar 5, 2027 120 AM/a.ipynb": rope(),
+            "index.html": "<html>",
+        },
+    )
+    assert "Brightspace" in said and students(teacher) == 1
+    template = brightspace_sheet([("ann", "Ann", "Able"), ("bo", "Bo", "Baker")])
+    assert teacher.export("hw", template) == {"ann": 7}
+    assert list(teacher.feedback_zip("hw", template)) == [
+        f"31-900 - {name} - Mar 5, 2027 1200 PM/feedback.html"
+    ]
+
+
+def test_brightspace_namesakes_wait_for_a_link(teacher):
+    template = brightspace_sheet([("wl1", "Wei", "Li"), ("wl2", "Wei", "Li")])
+    teacher.roster(template)
+    files = {"31-900 - Wei Li - Mar 5, 2027 930 AM/a.ipynb": rope()}
+    assert "--link 31=LOGIN" in teacher.grade("hw", files, status=2)
+    teacher.roster(template, "--link", "31=wl2")
+    teacher.grade("hw", files)
+    assert teacher.export("hw", template) == {"wl2": 11}
+
+
+def test_a_file_that_blackboard_renamed_is_found_by_its_receipt(teacher):
+    receipt = (
+        "Name: Ann Able (ann)\nAssignment: hw\n\nFiles:\n"
+        "\tOriginal filename: my very long name.ipynb\n\tFilename: a1b2c3.ipynb\n"
+    )
+    teacher.grade("hw", {"hw_ann_attempt_2027-03-01-10-00-00.txt": receipt, "a1b2c3.ipynb": rope()})
+    assert teacher.scores("hw") == {"ann": 11}
+
+
+def test_a_folder_named_after_a_login_is_the_student_on_the_roster(teacher):
+    teacher.roster(canvas_sheet())
+    submit(teacher.course, "u102", ROPE, rope())
+    teacher.run("grade", "--assignment", ROPE)
+    assert students(teacher) == 3 and teacher.export(ROPE, canvas_sheet()) == {"102": 11}
