@@ -89,6 +89,7 @@ def test_a_sheet_comes_back_however_it_was_saved(graded, half, saved_as):
     ann, bo = sheet(graded)
     assert (bo["answer"], bo["out of"]) == ("They cancel.", "2") and "1 point" in bo["rubric"]
     rows = [bo | {"points": half, "comment": 'Très "bien";\r\nmais…'}, ann | {"points": "2"}]
+    rows.append({"key": "Total", "points": "2.5"})
     for _ in range(2):
         assert "Marks entered: 2" in send_back(graded, rows, **saved_as)
     assert given_marks(graded) == {"101": (2, None), "102": (0.5, 'Très "bien";\nmais…')}

@@ -27,7 +27,7 @@ NAMED = re.compile(  # the date is in the instructor's language
     r"(?: - (?P<file>.+))?"
 )
 TIME = re.compile(r"(?P<date>.+) (?P<clock>[0-9]{3,4}) (?P<half>[AP]M)")
-COLUMN = re.compile(r"(?P<title>.+) Points Grade(?: <.*?MaxPoints:(?P<maximum>[^\s>]+).*>)?")
+COLUMN = re.compile(r"(?i)(?P<title>.+) Points Grade(?: <.*?MaxPoints:(?P<maximum>[^\s>]+).*>)?")
 
 
 def _read_download(entries: list[Entry]) -> Placed:
@@ -70,7 +70,7 @@ def _read_worksheet(header: Row, body: list[Row], chosen: str | None) -> Workshe
     columns = [Column(i, m[0], m["title"], m["maximum"] or "") for i, m in matches.items()]
     names, others = find(header, "First Name", "Last Name"), find(header, "Email")
     students = []
-    for row in (row for row in body if joined(row, ids)):
+    for row in (row for row in body if joined(row, ids) and len(row.written) > 1):
         keys = {
             kind: key.removeprefix("#") for kind, key in keys_of(header, row, ids + others).items()
         }

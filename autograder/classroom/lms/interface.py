@@ -108,7 +108,7 @@ def joined(row: Row, indices: Iterable[int]) -> str:
 
 
 def keys_of(header: Row, row: Row, indices: Iterable[int]) -> dict[str, str]:
-    return {plain(header[index]): row[index] for index in indices if row[index]}
+    return {plain(header[i]).replace(" ", ""): row[i] for i in indices if row[i]}
 
 
 def decimal_of(columns: list[Column], body: list[Row]) -> str | None:

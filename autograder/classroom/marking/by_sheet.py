@@ -104,6 +104,8 @@ def _filled_rows(path: Path) -> Iterator[tuple[int, str, str, str]]:
     columns = find(header, *needed)
     for number, row in enumerate(rows, start=1):
         key, points, comment = (row[index] for index in columns)
-        if row.line > header.line and row.cells != header.cells and (points or comment):
+        is_a_total = not key_in(key) and any(not row[index] for index in find(header, "answer"))
+        is_a_heading = row.line <= header.line or row.cells == header.cells
+        if (points or comment) and not is_a_total and not is_a_heading:
             is_escaped = comment.startswith("'") and as_text(comment[1:]) == comment
             yield number, key.lower(), points, comment[1:] if is_escaped else comment
