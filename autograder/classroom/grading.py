@@ -1,7 +1,7 @@
 """`posenc grade`: takes a class from its submissions to marks, feedback and a report."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -24,7 +24,7 @@ from .folder import CONFIG, Course
 from .gradebook.book import Book, changed_answers, open_book
 from .gradebook.cells import earned
 from .gradebook.database import gradebook_warnings
-from .gradebook.marks import marks_in
+from .gradebook.marks import Mark, marks_in
 from .gradebook.records import Record, set_damaged_aside
 from .grader import Grader
 from .people.identifying import adopt_folders
@@ -47,6 +47,7 @@ def grade_course(
     confined: bool = True,
     jobs: int | None = None,
     force: bool = False,
+    go_back: bool = False,
 ) -> Summary:
     course = Course.open(root)
     if submissions and submissions.resolve() == course.root / course.layout.submitted_directory:
@@ -63,14 +64,14 @@ def grade_course(
         setting = Setting(limits or Limits(), Sandbox.find(private) if confined else None)
         scope = Scope(course, assignments, [n for n in course.assignments() if book.with_work([n])])
         book.follow_source(scope.assignments)
-        filed = file_submissions(book, scope, submissions, lms) if submissions else Filed()
+        filed = file_submissions(book, scope, submissions, lms, go_back) if submissions else Filed()
         warnings += filed.warnings + _enrol_folders(book, scope)
         if not (submissions or students(scope) or (course.state / "receipts").exists()):
             raise PosencError(
                 f"There is nothing to grade in {course.root / 'submitted'}. Name the LMS's zip "
                 "after the course, or run `nbgrader collect --update` first."
             )
-        grader, marked = Grader(course, setting, force), _marked_totals(book)
+        grader, marked = Grader(course, setting, force), _marked_work(book)
         run = unchanged = 0
         with closing(_grade_all(grader, scope, list(book.names()), jobs or _cores())) as results:
             for submission, record, notebook in results:
@@ -105,13 +106,17 @@ def _idle_extensions(book: Book, scope: Scope) -> list[str]:
     ]
 
 
-def _marked_totals(book: Book) -> dict[tuple[str, ...], float]:
-    """The totals of the notebooks that a person has marked or commented on."""
+def _marked_work(book: Book) -> dict[tuple[str, str], list[Mark]]:
+    """By student and homework, wherever a person has marked or commented on any of it."""
+    work = defaultdict(list)
+    for mark in marks_in(book):
+        work[mark.student, mark.assignment].append(mark)
     return {
-        (mark.student, mark.assignment, mark.notebook): mark.score
-        for mark in marks_in(book)
-        if mark.score is not None
-        and any(i.manual is not None or i.extra or i.comment for i in mark.items.values())
+        key: marks
+        for key, marks in work.items()
+        if any(
+            i.manual is not None or i.extra or i.comment for m in marks for i in m.items.values()
+        )
     }
 
 
@@ -144,12 +149,15 @@ def _store(
     record: Record,
     notebook: str | None,
     book: Book,
-    marked: dict[tuple[str, ...], float],
+    marked: dict[tuple[str, str], list[Mark]],
 ) -> None:
     """The record comes last: until it is saved, the next run does all of this again."""
     place = submission.place
     earlier = place.record() or Record("missing")
-    before = marked.get((place.student, place.assignment, place.notebook), earlier.marked_total)
+    own, before = marked.get((place.student, place.assignment), []), earlier.marked_total
+    standing = next((mark.status for mark in own if mark.notebook == place.notebook), "")
+    if own and (standing in ("graded", "missing") or before is None):
+        before = sum(mark.score or 0 for mark in own)
     if record.status != "graded":  # what a later good copy will be compared with
         kept = {"scores": earlier.scores, "earlier_comments": earlier.earlier_comments}
         place.save(replace(record, marked_total=before, **kept))  # type: ignore
@@ -159,7 +167,7 @@ def _store(
         was, now = (_automatic(submission, result) for result in (earlier, record))
         if now < was:
             record.notes.append(Note("fell", f"The automatic score fell from {was:g} to {now:g}."))
-    if not changed_answers(earlier, record):
+    if standing != "missing" and not changed_answers(earlier, record):
         before = earlier.marked_total if earlier.status == "graded" else None
     record = book.enter(submission, replace(record, marked_total=before), earlier)
     for name in NBGRADER_FILES:  # Formgrader and generate_feedback look for these

@@ -32,6 +32,10 @@ NOTEBOOKS = {
 OWN: dict[str, list[AnyExercise]] = {}  # an instructor's, by the name of their file
 
 
+class NoSuchExercise(ValueError):
+    """No exercise has that id."""
+
+
 def exercises_of(notebook: str) -> list[AnyExercise]:
     return import_module(f"{__name__}.{NOTEBOOKS[notebook]}").EXERCISES
 
@@ -47,7 +51,7 @@ def find_exercise(exercise_id: str) -> AnyExercise:
         return found
     close = get_close_matches(str(exercise_id), [e.id for e in [*all_exercises(), *own]], 1)
     suggestion = f" Did you mean {close[0]!r}?" if close else ""
-    raise ValueError(f"There is no exercise {exercise_id!r}.{suggestion}")
+    raise NoSuchExercise(f"There is no exercise {exercise_id!r}.{suggestion}")
 
 
 @cache

@@ -19,6 +19,7 @@ MAX_NOTEBOOK_MB = 50
 MAX_CELLS = 2000
 MAX_LINES = 100_000
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "a web page"}
+PACKED = re.compile(r"(?m)(?<=^declare_packed)\(.*")
 DEFINITION = re.compile(
     r"^(?:[ \t]*+def ++|from [\w.]++ import (?:\w++ as )?|(?=\w++ *+(?::[^=\n]*+)?=(?!=)))"
     r"(\w{1,80})",
@@ -43,8 +44,8 @@ class Cell:
     @cached_property
     def text(self) -> str:
         """The source without what changes through no act of the student's: blank lines, trailing
-        spaces and the points that it states."""
-        lines = STATED.sub(r"\1", self.source).split("\n")
+        spaces, the points that it states, and the instructor's packed checks."""
+        lines = PACKED.sub("", STATED.sub(r"\1", self.source)).split("\n")
         return "\n".join(filter(None, (line.rstrip() for line in lines)))
 
     @cached_property

@@ -14,6 +14,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from autograder import course
 from autograder.errors import PosencError
+from autograder.exercises import NoSuchExercise
 from autograder.preprocessors import student_notebook
 
 from .cells import Cell, read_cells, to_cell
@@ -81,6 +82,11 @@ class Master:
                 cell.update({"outputs": []} if "outputs" in cell else {})
             pairs = zip(solved.cells, student_notebook(solved).cells, strict=True)
             return cls(path, [_slot(*pair) for pair in pairs], solved.metadata)
+        except NoSuchExercise as error:
+            raise PosencError(
+                f"{path} has a check that cannot run. {error} If it was your own, put it back in "
+                "exercises/ and use `posenc assign --drop`, or delete its cells from that notebook."
+            ) from None
         except (OSError, ValueError, RuntimeError, KeyError, nbformat.ValidationError) as error:
             raise PosencError(f"The course's notebook {path} cannot be used: {error}") from None
 

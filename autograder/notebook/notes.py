@@ -32,5 +32,8 @@ class Note:
         return self.kind in get_args(Alert)
 
 
+LATE_FLAG = Note("late", "The LMS marks this submission as late.")
+
+
 def unused(what: str) -> Note:
     return Note("unused", f"Not used: {what}")

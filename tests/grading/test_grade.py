@@ -338,7 +338,7 @@ def test_an_interrupted_run_holds_the_lock_and_is_finished_by_the_next(course, s
             time.sleep(0.05)
         workers = psutil.Process(first.pid).children(recursive=True)
         assert main(["grade", str(course), "--no-sandbox"]) == 2
-        assert "Another `posenc grade` is running" in capsys.readouterr().err
+        assert "Another posenc command is at work" in capsys.readouterr().err
         first.send_signal(getattr(signal, stop))
         assert "Traceback" not in first.communicate(timeout=60)[1]
     Path(f"{gate}-open").touch()

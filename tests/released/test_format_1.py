@@ -15,6 +15,7 @@ from autograder.cli import main
 from autograder.exercises import NOTEBOOKS
 from tests.grading.stock import nbgrader
 from tests.grading.tools import ROPE, auto_scores, grade, rows
+from tests.term.tools import Teacher, moodle_sheet
 
 from . import interface
 
@@ -75,6 +76,21 @@ def test_grading_it_again_keeps_every_mark_comment_and_note(release, old_course,
     for student, comment in [("101", "très bien"), ("102", "Only the sign.")]:
         page = old_course / "feedback" / student / ROPE / f"{ROPE}.html"
         assert comment in page.read_text(encoding="utf-8")
+
+
+@pytest.mark.long
+def test_its_moodle_participants_keep_their_marks_when_a_roster_comes(old_course, capsys):
+    for receipt in old_course.glob(".posenc/receipts/*/*/*.json"):
+        receipt.write_bytes(receipt.read_bytes().replace(b'"Canvas"', b'"Moodle"'))
+    teacher, own = Teacher(old_course, capsys), moodle_sheet([(102, "baker", "bo")])
+    teacher.roster(moodle_sheet([(2, "Bo Baker", "bo")]))  # of another homework
+    teacher.roster(own)
+    teacher.grade(ROPE, {"baker_102_assignsubmission_file/a.ipynb": handed_in(old_course, "102")})
+    assert teacher.export(ROPE, own) == {"102": float(MARKS["102"])}
+
+
+def handed_in(course, student):
+    return (course / "submitted" / student / ROPE / f"{ROPE}.ipynb").read_bytes()
 
 
 @pytest.mark.long

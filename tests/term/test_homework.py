@@ -31,7 +31,11 @@ def test_a_corrected_first_homework_in_the_zip_of_the_second_changes_nothing(gra
 def test_the_download_of_another_homework_is_refused(graded):
     graded.run("assign", "hw2", "22.4")
     said = graded.grade("hw2", {f"baker_102_9010_{ROPE}.ipynb": rope()}, status=2)
-    assert "no notebook of hw2" in said and graded.scores("hw")["102"] == 7
+    assert (
+        "no notebook of hw2" in said
+        and "seems to be for hw." in said
+        and graded.scores("hw")["102"] == 7
+    )
 
 
 def test_a_notebook_in_two_homeworks_needs_to_be_told(teacher):
@@ -171,6 +175,7 @@ def test_bad_requests_are_named_and_change_nothing(graded):
     for arguments, cause in [
         (["../x", "22.7"], "cannot be called"),
         (["HW", "22.7"], "Did you mean"),
+        (["22.7", "22.4"], "homework's name first"),
         (["hw3"], "no homework 'hw3' yet"),
         (["hw3", "22.99"], "neither a notebook"),
         (["hw", "22.4"], "students have handed it in"),
@@ -184,3 +189,47 @@ def test_bad_requests_are_named_and_change_nothing(graded):
     ]:
         assert cause in graded.run("assign", *arguments, status=2)
         assert files() == before, arguments
+
+
+def test_next_weeks_download_cannot_change_this_weeks_marks_by_a_slip(graded):
+    graded.run("assign", "hw2", "22.4")
+    files = {f"x{n}_{n}_95{n}_a.ipynb": solved(WAVES) for n in (101, 102, 103)}
+    files["x102_102_9600_b.ipynb"] = rope()
+    assert "seems to be for hw2" in graded.grade("hw", files, status=2)
+    assert f"not part of hw2, and so left out: {ROPE}" in graded.grade("", files)
+    cumulative = {name: work for name, work in files.items() if "_102_" in name}
+    assert "work for hw and hw2" in graded.grade("", cumulative, status=2)
+    assert graded.scores("hw") == {"101": 11, "102": 7}
+
+    graded.grade("hw", cumulative)  # nothing in it shows that this is a slip
+    right = {f"baker_102_9002_{ROPE}.ipynb": rope(wrong=True)}
+    assert "add --replace" in graded.grade("hw", right) and graded.scores("hw")["102"] == 11
+    graded.grade("hw", right, "--replace")
+    assert graded.scores("hw")["102"] == 7
+    assert "x_102_9002_feedback.ipynb" in graded.feedback_zip("hw", canvas_sheet())
+
+
+def test_last_weeks_column_is_not_filled_unasked(graded):
+    graded.run("assign", "hw2", "22.4")
+    graded.grade("hw2", {"able_101_9010_a.ipynb": solved(WAVES)})
+    assert "is that of hw." in graded.refused_export("hw2", canvas_sheet(title="HW"))
+    graded.export("hw", template := canvas_sheet(10, "Homework one"))
+    assert "is that of hw." in graded.refused_export("hw2", template)
+    assert graded.export("hw2", template, "--column", "7") == {"101": 10}
+
+
+def test_any_notebook_handed_in_after_marking_is_listed_with_the_homeworks_totals(graded):
+    graded.run("assign", "hw", "22.7", "22.4")
+    graded.mark("hw", "101", 2)
+    half = answered(solved(WAVES), {"shift-matrix-answer": ""})
+    for attempt, notebook, totals in [(9010, half, (13, 20)), (9011, solved(WAVES), (20, 23))]:
+        said = graded.grade("hw", {f"able_101_{attempt}_a.ipynb": notebook})
+        assert "The total was {}, and is now {}.".format(*totals) in said
+
+
+def test_a_dropped_notebook_holds_up_nobodys_mark(graded):
+    graded.run("assign", "hw", "22.7", "22.4")
+    graded.grade("hw", {f"able_101_9010_{WAVES}.ipynb": "{"})
+    assert "101" not in graded.export("hw", canvas_sheet())
+    graded.run("assign", "hw", "--drop", "22.4")
+    assert graded.export("hw", canvas_sheet()) == {"101": 11, "102": 7} and WAVES not in graded.said

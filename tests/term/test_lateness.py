@@ -1,5 +1,6 @@
 """Late work is always listed, and loses points only if the instructor asks."""
 
+import json
 from datetime import datetime, timedelta
 
 import pytest
@@ -105,6 +106,7 @@ def test_moodle_says_in_its_worksheet_who_was_late(teacher):
     late = [(5, "Ann Able", "ann", "Submitted for grading - 1 day 2 hours late")]
     assert teacher.export("hw", moodle_sheet(late)) == {"5": 8.8}
     assert "Handed in 1 day and 2 hours after" in teacher.said
+    assert teacher.export("hw", moodle_sheet([late[0][:3]])) == {"5": 11}  # extended in Moodle
 
 
 @long
@@ -114,3 +116,49 @@ def test_an_extension_for_nobody_or_for_either_of_two_is_refused(teacher):
     assert "not the id" in teacher.run("extend", "hw", "Wie Li", status=2)
     early = teacher.run("extend", "hw", "u2", "--until", "2027-03-01", status=2)
     assert "not after the due date" in early
+
+
+@long
+def test_a_due_date_moved_in_formgrader_does_not_move_an_extension(teacher):
+    teacher.run("assign", "hw", "--late-penalty", "10")
+    handed_in_at(teacher, "2027-03-08-16-00-00")
+    teacher.run("extend", "hw", "ann", "--until", "2027-03-07 17:00")
+    with gradebook(teacher.course) as book:
+        book.update_or_create_assignment("hw", duedate="2027-03-06 22:00:00 UTC")
+    teacher.run("assign", "hw")
+    assert teacher.scores("hw") == {"ann": 9.9}
+
+
+@long
+def test_the_same_file_handed_in_again_is_no_later_than_it_was(teacher):
+    teacher.run("assign", "hw", "--late-penalty", "10")
+    teacher.grade("hw", {"able_101_1_a.ipynb": rope()})
+    for _ in range(2):
+        teacher.grade("hw", {"able_LATE_101_2_a.ipynb": rope()})
+    on_time, late = (f"hw_{{}}_attempt_2027-03-0{day}-16-00-00_a.ipynb" for day in (5, 6))
+    teacher.grade("hw", {on_time.format("bo"): rope()})
+    files = [late.format("bo"), on_time.format("cy"), late.format("cy"), late.format("di")]
+    teacher.grade("hw", dict.fromkeys(files, rope()))
+    assert teacher.scores("hw") == {"101": 11, "bo": 11, "cy": 11, "di": 9.9}
+
+
+@long
+@pytest.mark.parametrize("name", ["a_LATE_31_1_a.ipynb", "31-9 - A B - Mar 6, 2027 930 AM/a.ipynb"])
+def test_a_damaged_file_that_the_instructor_repairs_is_still_late(teacher, name):
+    teacher.run("assign", "hw", "--late-penalty", "10")
+    teacher.grade("hw", {name: "{"})
+    (folder := teacher.course / "submitted" / "31" / "hw").mkdir(parents=True, exist_ok=True)
+    (folder / f"{ROPE}.ipynb").write_text(json.dumps(rope()), encoding="utf-8")
+    teacher.run("grade", "--assignment=hw")
+    assert teacher.scores("hw") == {"31": 9.9}
+
+
+@long
+def test_a_brightspace_download_in_english_corrects_one_whose_times_were_unreadable(teacher):
+    teacher.run("assign", "hw", "--late-penalty", "10")
+    assert "cannot be read" in teacher.grade(
+        "hw", {"31-9 - A B - 6. März 2026 0930/a.ipynb": rope()}
+    )
+    teacher.run("assign", "hw", "--due", "2026-03-05 17:00")
+    teacher.grade("hw", {"31-9 - A B - Mar 6, 2026 930 AM/a.ipynb": rope()})
+    assert teacher.scores("hw") == {"31": 9.9}

@@ -76,7 +76,29 @@ def test_a_corrected_exercise_grades_again(teacher):
     assert teacher.scores("hw") == {"101": 0}
     declare(teacher)
     teacher.run("grade", "--assignment=hw")
+    assert [(row["score"], row["notes"].count("changed")) for row in teacher.rows("hw")] == [
+        ("2", 0)
+    ]
+
+
+def test_a_choice_keeps_its_letters_and_a_lost_exercise_is_named(teacher):
+    options = ['Option("RoPE", "Yes.")', 'Option("A table", "It ends.", "table")']
+    text = (
+        "from autograder import Choice, Option, Value\n"
+        "details = dict(points=1, minutes=1, contract='Which?', hints=['Think.'], title='T')\n"
+        "TWO = Value(id='two', name='two', solution=2, mistakes=[], **details)\n"
+        "PICK = Choice(id='pick', name='pick', options=[{}, {}], **details)\n"
+    )
+    declare(teacher, text.format(*options))
+    teacher.run("assign", "hw", "extra")
+    released = json.loads((teacher.course / "release" / "hw" / "extra.ipynb").read_bytes())
+    work = answered(released, {"two-answer": "two = 2", "pick-answer": "pick = 'a'"})
+    teacher.grade("hw", {"able_101_1_a.ipynb": work})
     assert teacher.scores("hw") == {"101": 2}
+    declare(teacher, text.format(*reversed(options)))
+    assert "Put the options back" in teacher.run("grade", "--assignment=hw", status=2)
+    declare(teacher)
+    assert "put it back in exercises/" in teacher.run("grade", "--assignment=hw", status=2)
 
 
 def test_a_flawed_declaration_is_named(teacher):

@@ -8,6 +8,7 @@ from tests.grading.tools import ROPE, gradebook
 from .tools import WAVES, brightspace_sheet, canvas_sheet, moodle_sheet, rope
 
 pytestmark = pytest.mark.long
+LATE = "Submitted for grading - 1 day 2 hours late"
 PEOPLE = [("Ann Able", "ann"), ("Bo O'Baker", "bo"), ("Cy Çelik", "cy")]
 
 
@@ -73,8 +74,7 @@ def test_a_moodle_groups_mark_goes_to_its_members(teacher, has_roster):
         "Ann Able_5_assignsubmission_file_feedback.html",
         "Bo O Baker_6_assignsubmission_file_feedback.html",
     ]
-    files = "--template", teacher.file(moodle_sheet(numbered(5))), "--output", teacher.desk / "x"
-    assert "needs the column Group" in teacher.run("export", "--assignment=hw", *files, status=2)
+    assert "needs the column Group" in teacher.refused_export("hw", moodle_sheet(numbered(5)))
 
 
 @pytest.mark.parametrize("name", ["Ann Able", "ann Ann Able", "Ann Able nann"])
@@ -119,3 +119,60 @@ def test_a_folder_named_after_a_login_is_the_student_on_the_roster(teacher):
     submit(teacher.course, "u102", ROPE, rope())
     teacher.run("grade", "--assignment", ROPE)
     assert students(teacher) == 3 and teacher.export(ROPE, canvas_sheet()) == {"102": 11}
+
+
+def in_groups(first, *groups, status=""):
+    people = zip(numbered(first), groups, strict=False)
+    return moodle_sheet([(*person, status, group) for person, group in people])
+
+
+def test_groups_with_similar_names_are_kept_apart_and_are_not_changed_unasked(teacher):
+    teacher.roster(then := in_groups(1, "Team 1-12", "Team 11-2"))
+    files = from_moodle([(70, "Team 1-12"), (71, "Team 11-2")], [rope(), rope(wrong=True)])
+    teacher.grade("hw", files)
+    assert teacher.export("hw", then) == {"1": 11, "2": 7}
+    teacher.roster(now := in_groups(1, "Team 11-2", "Team 1-12"))
+    teacher.grade("hw", files)
+    assert "members whom it did not have" in teacher.refused_export("hw", now)
+    teacher.grade("hw", files, "--replace")
+    assert teacher.export("hw", now) == {"1": 7, "2": 11}
+
+
+def test_a_members_extension_is_the_groups_and_group_work_is_not_summed(teacher):
+    teacher.run("assign", "hw", "--late-penalty", "10")
+    teacher.run("assign", "hw2", "22.4")
+    teacher.roster(worksheet := in_groups(1, "A", "A", status=LATE))
+    teacher.grade("hw", from_moodle([(70, "A")], [rope()]))
+    assert teacher.export("hw", worksheet) == {"1": 8.8, "2": 8.8}
+    teacher.run("extend", "hw", "Ann Able")
+    assert teacher.export("hw", worksheet) == {"1": 11, "2": 11}
+    teacher.grade("hw2", from_moodle(numbered(11)[:1], [solved(WAVES)]))
+    assert "cannot be summed" in teacher.refused_export("hw hw2", worksheet)
+
+
+@pytest.mark.parametrize(("in_zip", "now"), [("Participant", "Ann Able"), ("Ann Zed", "Ann Zed")])
+def test_the_roster_joins_work_that_came_under_another_name(teacher, in_zip, now):
+    teacher.run("assign", "hw", "--late-penalty", "10")
+    teacher.roster(moodle_sheet(numbered(1)[:1]))
+    teacher.run("extend", "hw", "ann@example.org")
+    assert "not on the roster" in teacher.grade("hw", from_moodle([(11, in_zip)], [rope()]))
+    teacher.roster(worksheet := moodle_sheet([(11, now, "ann", LATE)]))
+    assert teacher.export("hw", worksheet) == {"11": 11}
+    assert [(row["name"], row["status"]) for row in teacher.rows("hw")] == [(now, "graded")]
+    assert "1 known already, and 0 new" in teacher.roster(moodle_sheet([(21, now, "ann")]))
+
+
+def test_names_that_differ_only_in_their_vowel_signs_are_two_people(teacher):
+    teacher.run("assign", "hw2", "22.4")
+    teacher.grade("hw", from_moodle([(1, "रीना शर्मा")], [rope()]))
+    teacher.grade("hw2", from_moodle([(12, "रानी शर्मा")], [solved(WAVES)]))
+    assert students(teacher) == 2
+
+
+def test_a_namesake_who_enrols_late_puts_the_match_by_name_in_doubt(teacher):
+    teacher.roster(brightspace_sheet([("wl1", "Wei", "Li")]))
+    teacher.grade("hw", {"32-900 - Wei Li - Mar 5, 2027 930 AM/a.ipynb": rope()})
+    both = brightspace_sheet([("wl1", "Wei", "Li"), ("wl2", "Wei", "Li")])
+    assert "namesake" in teacher.refused_export("hw", both)
+    teacher.roster(both, "--link", "32=wl2")
+    assert teacher.export("hw", both) == {"wl2": 11}

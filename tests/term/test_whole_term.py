@@ -41,7 +41,9 @@ def everything_agrees(teacher, homework, maximum, expected):
     cells = {re.search(r"\((.+)\)", row[0])[1]: row[column] for row in rows}
     assert {s: float(cell) for s, cell in cells.items() if cell[:1].isdigit()} == expected
 
-    template = brightspace_sheet(PEOPLE).replace("MaxPoints:13", f"MaxPoints:{maximum}")
+    template = (
+        brightspace_sheet(PEOPLE).replace("hw ", f"{homework} ").replace(":13", f":{maximum}")
+    )
     assert teacher.export(homework, template) == expected
     returned = {}
     for name, page in teacher.feedback_zip(homework, template).items():

@@ -73,9 +73,9 @@ class Teacher:
     def roster(self, text, *options):
         return self.run("roster", self.file(text), *options)
 
-    def grade(self, homework, files, status=0):
+    def grade(self, homework, files, *options, status=0):
         download = make_zip(self.desk / "download.zip", files)
-        return self.run("grade", download, *self._naming(homework), status=status)
+        return self.run("grade", download, *self._naming(homework), *options, status=status)
 
     def export(self, homework, template, *options):
         """Returns the uploaded marks by each row's first id. What was printed is in `said`."""
@@ -85,6 +85,12 @@ class Teacher:
         key = next(name for name in ("ID", "Identifier", "Username") if name in rows[0])
         column = next(name for name in rows[0] if re.search(r"^Grade$|\(7\)|Points|Pts", name))
         return {row[key].split()[-1].lstrip("#"): float(row[column]) for row in rows if row[key]}
+
+    def refused_export(self, homework, template):
+        files = "--template", self.file(template), "--output", self.desk / "refused.csv"
+        said = self.run("export", *self._naming(homework), *files, status=2)
+        assert not (self.desk / "refused.csv").exists()
+        return said
 
     def feedback_zip(self, homework, template):
         self.export(homework, template, "--feedback", self.desk / "feedback.zip")

@@ -14,12 +14,16 @@ from autograder.notebook.scoring import Score
 from .cells import earned, follow_source
 from .database import open_gradebook
 from .records import Record
+from .upgrading import recall_moodle_seats
 
 
 @contextmanager
 def open_book(course: Course, patience: float = 0) -> Iterator["Book"]:
     with course.locked(patience), open_gradebook(course) as gradebook:
-        yield Book(course, gradebook)
+        book = Book(course, gradebook)
+        if not (course.state / "homeworks").exists():
+            recall_moodle_seats(course, book.names())
+        yield book
 
 
 class Book:

@@ -12,9 +12,9 @@ from nbgrader.preprocessors import AssignLatePenalties
 from autograder.classroom.folder import CONFIG, Course, importing_from
 from autograder.classroom.homework.facts import Homework
 from autograder.errors import PosencError
+from autograder.notebook.notes import LATE_FLAG
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
-ONLY_FLAGGED = "The LMS marks this submission as late."
 
 
 @dataclass(frozen=True)
@@ -24,25 +24,29 @@ class Lateness:
     has_due_date: bool = False
 
 
-def extension_for(work: api.SubmittedAssignment, until: str | None) -> timedelta | None:
-    """nbgrader's extension, made long enough to hold the one that `posenc extend` gave."""
-    due = work.assignment.duedate
+def extension_for(
+    work: api.SubmittedAssignment, homework: Homework, until: str | None
+) -> timedelta | None:
+    """The longer of the extensions from Formgrader and from `posenc extend`."""
+    due, theirs = work.assignment.duedate, work.extension
+    if theirs is not None and theirs.total_seconds() == homework.copied.get(work.student_id):
+        theirs = None
     if until is None or due is None:
-        return work.extension
+        return theirs
     end = datetime.fromisoformat(until) if until else work.timestamp or due
-    return max(end - due, work.extension or timedelta(), timedelta())
+    return max(end - due, theirs or timedelta(), timedelta())
 
 
 def lateness_of(
     work: api.SubmittedAssignment, homework: Homework, until: str | None, is_flagged: bool
 ) -> Lateness:
-    due, extension = work.assignment.duedate, extension_for(work, until)
+    due, extension = work.assignment.duedate, extension_for(work, homework, until)
     late = homework.late_by.get(work.student_id)
     if due and work.timestamp:
         late = (work.timestamp - due).total_seconds()
     if (late is None and not is_flagged) or (late is not None and late < MINUTE):
         return Lateness()  # 23:59 lasts until midnight
-    said = ONLY_FLAGGED if late is None else f"Handed in {_in_words(late)} after the due date."
+    said = LATE_FLAG.text if late is None else f"Handed in {_in_words(late)} after the due date."
     if until == "":
         return Lateness(0, f"{said} That is excused.")
     if late is None:

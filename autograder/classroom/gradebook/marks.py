@@ -67,7 +67,7 @@ def marks_in(book: Book) -> list[Mark]:
         homework, notebooks = book.course.homework(assignment.name), assignment.notebooks
         query = book.db.query(api.SubmittedAssignment).filter_by(assignment_id=assignment.id)
         handed_in = {work.student_id: work for work in query}
-        extensions = roster.by_student(homework.extensions, names)
+        extensions = roster.extensions(homework, names)
         in_a_group = {member for sender in homework.senders.values() for member in sender.members}
         found = []
         for student, name in names.items():
@@ -85,7 +85,8 @@ def marks_in(book: Book) -> list[Mark]:
                     _late(mark, late.text, policy.penalty(homework, student, mark.score or 0, late))
                     for mark in own
                 ]
-            own = [_resubmitted(*pair) for pair in zip(own, records, strict=True)]
+            total = sum(mark.score or 0 for mark in own)
+            own = [_resubmitted(*pair, total) for pair in zip(own, records, strict=True)]
             is_expected = student not in in_a_group and student not in roster.groups
             if is_expected or any(mark.status != "missing" for mark in own):
                 found += own
@@ -142,10 +143,10 @@ def _late(mark: Mark, text: str, penalty: float) -> Mark:
     return replace(mark, score=mark.score - penalty, penalty=penalty, notes=notes)
 
 
-def _resubmitted(mark: Mark, record: Record | None) -> Mark:
+def _resubmitted(mark: Mark, record: Record | None, total: float) -> Mark:
     if record is None or record.marked_total is None or mark.score is None:
         return mark
-    totals = f"The total was {points(record.marked_total)}, and is now {points(mark.score)}."
+    totals = f"The total was {points(record.marked_total)}, and is now {points(total)}."
     note = Note("resubmitted", f"Handed in again after it was marked. {totals}")
     return replace(mark, notes=[*mark.notes, note])
 

@@ -25,7 +25,7 @@ class Record:
     fingerprint: str = ""  # of all that the result depends on; "" has it graded again
     missing_modules: list[str] = field(default_factory=list)
     shown: str = ""  # a digest of the notebook in autograded/, which stock nbgrader may replace
-    marked_total: float | None = None  # before the student handed in again, if it was marked
+    marked_total: float | None = None  # of the homework, if it was marked before this came
     earlier_comments: dict[str, str] = field(default_factory=dict)  # on answers since changed
 
     @property

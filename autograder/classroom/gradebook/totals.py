@@ -36,7 +36,7 @@ def points_available(marks: Sequence[Mark]) -> float:
 
 def totals(marks: Sequence[Mark]) -> dict[str, Total]:
     """A total for each student who handed in anything."""
-    notebooks = sorted({(mark.assignment, mark.notebook) for mark in marks})
+    notebooks = sorted({(mark.assignment, mark.notebook) for mark in marks if mark.max_score})
     handed_in: dict[str, dict[tuple[str, str], Mark]] = defaultdict(dict)
     for mark in marks:
         if mark.status != "missing":
@@ -45,7 +45,7 @@ def totals(marks: Sequence[Mark]) -> dict[str, Total]:
         student: Total(
             score=sum(mark.score or 0.0 for mark in own.values()),
             missing=[key[1] for key in notebooks if key not in own],
-            unreadable=[mark.notebook for mark in own.values() if mark.status != "graded"],
+            unreadable=[m.notebook for m in own.values() if m.status != "graded" and m.max_score],
             awaiting=sum(mark.awaiting for mark in own.values()),
         )
         for student, own in handed_in.items()

@@ -12,11 +12,11 @@ from autograder.classroom.folder import Course
 from autograder.classroom.gradebook.book import Book, open_book
 from autograder.classroom.gradebook.marks import marks_in
 from autograder.classroom.gradebook.records import Place
-from autograder.classroom.people.roster import Roster
 from autograder.classroom.reports.pages import points as shown_points
 from autograder.classroom.reports.publishing import publish
 from autograder.classroom.reports.summary import listed, marks_to_check
 from autograder.classroom.submissions.submitted import timestamp_in
+from autograder.course import notebook_named
 from autograder.errors import PosencError
 from autograder.files import unused_path, write_whole
 from autograder.notebook.points import points_in_words
@@ -77,6 +77,10 @@ def _check_name(course: Course, name: str, notebooks: Sequence[str]) -> None:
         return
     if twin := [other for other in course.assignments() if other.casefold() == name.casefold()]:
         raise PosencError(f"There is a homework called {twin[0]!r} already. Did you mean that one?")
+    if stem := notebook_named(name, course.assignments()):
+        raise PosencError(
+            f"{name} is the notebook {stem}. Give the homework's name first, as in hw1."
+        )
     if not NAME.fullmatch(name):
         raise PosencError(
             f"A homework cannot be called {name!r}. Use up to 63 letters, digits, spaces, dots, "
@@ -142,9 +146,8 @@ def _set_due(book: Book, name: str, due: datetime | None) -> None:
     if due and (offset := due.utcoffset()) is not None:
         homework.utc_offset = offset.total_seconds()
     book.course.save_homework(name)
-    ours = Roster.of(book.course).by_student(homework.extensions, book.names())
     for work in assignment.submissions:
-        if due is None or work.student_id in ours:  # nbgrader counts it from the due date
+        if due is None:  # nbgrader counts it from the due date
             work.extension = None
         with suppress(ValueError, OverflowError):  # a time without a zone is in the due date's
             place = Place(book.course, work.student_id, name, name)

@@ -13,7 +13,7 @@ class Sender:
     name: str = ""
     entry: str = ""  # the file or folder of their latest attempt
     attempt: list[int] = field(default_factory=list)
-    members: list[str] = field(default_factory=list)  # if it is a group
+    members: list[str] = field(default_factory=list)  # of a group, or whose second id this is
 
 
 @dataclass
@@ -21,8 +21,11 @@ class Homework:
     late_penalty: float | None = None  # in percent. None leaves it to nbgrader's plugin.
     utc_offset: float = 0  # in seconds, of the due date and of times that state no zone
     credit: dict[str, dict[str, float]] = field(default_factory=dict)  # share, by id and mistake
+    column: str = ""  # of the LMS's gradebook, that it was last exported to
     released: str = ""  # a digest of the source that the release was made from
     extensions: dict[str, str] = field(default_factory=dict)  # until when, in UTC; "" excuses
+    # In seconds, each extension as it was last copied to nbgrader, to tell it from Formgrader's.
+    copied: dict[str, float] = field(default_factory=dict)
     late_by: dict[str, float] = field(default_factory=dict)  # seconds, from the LMS's worksheet
     senders: dict[str, Sender] = field(default_factory=dict)
     # The manual score and the extra credit of a dropped exercise, by the id of nbgrader's grade.

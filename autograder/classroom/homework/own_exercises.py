@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from autograder import exercises
 from autograder.authoring.expand import METADATA, exercise_cells
 from autograder.checks.judge import assess, cases_for
-from autograder.checks.kinds import AnyExercise, Choice, Function
+from autograder.checks.kinds import AnyExercise, Choice, Function, Option
 from autograder.checks.outcome import observe
 from autograder.errors import PosencError
 from autograder.notebook.check_cells import checked_names
@@ -56,6 +56,8 @@ def _flaw(exercise: AnyExercise, taken: set[str]) -> str:
         return "needs an id that no other has, of up to 50 letters, digits and hyphens"
     if not exercise.name.isidentifier():
         return f"has the name {exercise.name!r}, which Python cannot use"
+    if isinstance(exercise, Choice) and not all(isinstance(o, Option) for o in exercise.options):
+        return "needs a list of options, each written as Option(text, why, mistake)"
     if isinstance(exercise, Choice) and sum(not o.mistake for o in exercise.options) != 1:
         return "needs exactly one option without a mistake, which is the right one"
     if isinstance(exercise, Function) and not _is_plain_def(exercise.solution):
@@ -120,6 +122,8 @@ def carry_checks(notebook: NotebookNode, root: Path) -> None:
     for name, path in own_files(root).items():
         if checked.isdisjoint(exercise.id for exercise in exercises.OWN[name]):
             continue
+        for choice in (e for e in exercises.OWN[name] if isinstance(e, Choice)):
+            _check_letters(notebook, choice, path)
         cell_id = f"checks-{_code(name)}"
         cell = next((cell for cell in notebook.cells if cell.get("id") == cell_id), None)
         if cell is None:
@@ -132,6 +136,18 @@ def carry_checks(notebook: NotebookNode, root: Path) -> None:
             "from autograder.exercises import declare_packed\n\n"
             f"declare_packed({name!r}, {packed!r})"
         )
+
+
+def _check_letters(notebook: NotebookNode, choice: Choice, path: Path) -> None:
+    """Students answer with a letter, so an option may be reworded but must not move."""
+    task = "".join(cell.source for cell in notebook.cells if cell.get("id") == f"{choice.id}-task")
+    shown = {text: letter for letter, text in re.findall(r"(?m)^- \*\*(\w)\.\*\* (.+)$", task)}
+    for letter, option in choice.by_letter.items():
+        if shown.get(option.text, letter) != letter:
+            raise PosencError(
+                f"In {path}, the option {option.text!r} of {choice.id} is now {letter}, but the "
+                f"notebook shows it as {shown[option.text]}. Put the options back in that order."
+            )
 
 
 def _locked(grade_id: str) -> dict[str, object]:

@@ -179,7 +179,7 @@ LMS = Lms(
     _read_download,
     _read_worksheet,
     _feedback_path,
-    "Blackboard takes no zip of feedback, so attach or send each page yourself. To return the "
-    "points and advice as a comment, download the column with its comments, and export again.",
+    "Blackboard takes no zip of feedback, so attach or send each page yourself. The marks file "
+    "carries a short feedback too, if the column was downloaded with its comments.",
     states_attempts=True,
 )

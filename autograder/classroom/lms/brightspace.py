@@ -37,14 +37,15 @@ def _read_download(entries: list[Entry]) -> Placed:
         if match := NAMED.fullmatch(entry.parts[0]):
             filename = tuple(filter(None, (match["file"], *entry.parts[1:]))) or entry.parts
             time = _time(match["time"])
-            attempt = time.timetuple()[:6] if time else entry.modified
+            attempt = time.timetuple()[:6] if time else (0, *entry.modified)
             placed.append(Claim(entry, match["id"], filename, match["name"], attempt, time))
             unknown_times += [] if time else [match["time"]]
         elif entry.name != "index.html":  # Brightspace's own list of the files
             placed.append(misnamed(entry, "Brightspace"))
     if unknown_times:
         placed.append(
-            f"Times such as {unknown_times[0]!r} cannot be read, so late work cannot be found. "
+            f"Times such as {unknown_times[0]!r} cannot be read, so neither late work nor a "
+            "student's last attempt can be told. "
             "Set your Brightspace language to English (United States), and download again."
         )
     return placed

@@ -40,6 +40,10 @@ class Column:
     advice: str = ""
     comments: range = range(0)  # the columns that let an upload carry a comment on this mark
 
+    @property
+    def key(self) -> str:
+        return self.id or self.title
+
 
 @dataclass(frozen=True)
 class Student:

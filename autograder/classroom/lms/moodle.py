@@ -72,7 +72,7 @@ def _read_worksheet(header: Row, body: list[Row], chosen: str | None) -> Workshe
     names = find(header, "Full name") or ([] if named else about[:1])
     [changeable, *_] = find(header, "Grade can be changed") + [grades[0] + 2]
     addresses = [i for i in about if all("@" in row[i] for row in rows)]
-    keys = addresses + find(header, "ID number", "Username")
+    numbers = find(header, "ID number", "Username")
     # In another language, a group can only be known by its place: just before the grade.
     group = find(header, "Group") or ([] if named else [grades[0] - 1])
     status = find(header, "Status")
@@ -82,23 +82,24 @@ def _read_worksheet(header: Row, body: list[Row], chosen: str | None) -> Workshe
             match["id"],
             joined(row, names),
             locked=row[changeable].casefold() in NO,
-            keys=keys_of(header, row, keys),
+            keys=({"email": row[addresses[0]]} if addresses else {})
+            | keys_of(header, row, numbers),
             group=joined(row, group),
-            late_by=_late_by(joined(row, status)),
+            late_by=_late_by(joined(row, status)) if status else None,
         )
         for row, match in matches
     ]
     # Moodle never groups thousands, so any mark in the maximum is the decimal one.
     decimal = "," if "," in columns[0].maximum else "." if "." in columns[0].maximum else None
     decimal = decimal_of(columns, rows) or decimal
-    needed = [identifier, *names, *keys, *_dates(header, rows, grades[0])]
+    needed = [identifier, *names, *addresses, *numbers, *_dates(header, rows, grades[0])]
     return Worksheet(header, students, columns, about, decimal, needed)
 
 
-def _late_by(status: str) -> float | None:
+def _late_by(status: str) -> float:
     found = LATE.search(status)
     spans = re.findall(r"([0-9]+) ([a-z]+)", found[1]) if found else []
-    return sum(int(n) * SECONDS.get(unit.removesuffix("s"), 0) for n, unit in spans) or None
+    return sum(int(n) * SECONDS.get(unit.removesuffix("s"), 0) for n, unit in spans)
 
 
 def _dates(header: Row, rows: list[Row], grade: int) -> list[int]:

@@ -16,7 +16,7 @@ from autograder.classroom.submissions.student_ids import student_id
 from autograder.errors import PosencError
 
 from .identifying import unused_id
-from .matching import LINK, Known, match_for_roster
+from .matching import LINK, Known, Matches, by_keys, match_for_roster
 from .roster import Person, Roster, group_id
 
 CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
@@ -55,6 +55,8 @@ def _learn(book: Book, lms: Lms, worksheet: Worksheet, links: Mapping[str, str])
     people = {s: roster.people.get(s, Person()) for s in names if s not in roster.groups}
     known = [Known(s, names[s], person.keys, person.seats) for s, person in people.items()]
     matches = match_for_roster(lms, worksheet, known)
+    keyed = Matches()
+    keyed.add(by_keys(worksheet.students, known))
     taken, refused = set(names), []
     groups: dict[str, list[str]] = {}
     for row in worksheet.students:
@@ -62,6 +64,10 @@ def _learn(book: Book, lms: Lms, worksheet: Worksheet, links: Mapping[str, str])
         if row.row.line in matches.doubtful or not (row.name or row.keys):
             refused.append(f"{row}, on line {row.row.line}")
             continue
+        same = keyed.owners.get(row.row.line)
+        if student and same and same != student and not people[student].keys:
+            _join(book, roster, student, same, row)
+            student = same
         if student is None:
             own = row.id if not lms.ids_per_assignment else next(iter(row.keys.values()), row.id)
             taken.add(student := unused_id(student_id(own), taken))
@@ -79,7 +85,7 @@ def _learn(book: Book, lms: Lms, worksheet: Worksheet, links: Mapping[str, str])
     book.db.commit()
     roster.save(book.course)
 
-    absent = people.keys() - matches.owners.values()
+    absent = people.keys() - {*matches.owners.values(), *keyed.owners.values()}
     remedy = "--link ID=LOGIN, with the number that begins their folder's name in the zip"
     if lms.ids_per_assignment:
         remedy = "the worksheet of a homework that they handed in, or --link PARTICIPANT=STUDENT"
@@ -91,6 +97,18 @@ def _learn(book: Book, lms: Lms, worksheet: Worksheet, links: Mapping[str, str])
             "In the course, but not in this file", [f"{names[s]} ({s})" for s in sorted(absent)]
         ),
     ]
+
+
+def _join(book: Book, roster: Roster, second: str, student: str, row: Student) -> None:
+    """A download had them under another name. That work stays where it is, and counts as theirs."""
+    roster.groups[second] = [student]
+    roster.people.pop(second, None)
+    _name(book, second, row)
+    for name in book.course.assignments():
+        senders = book.course.homework(name).senders
+        if second in senders:
+            senders[second] = replace(senders[second], members=[student])
+            book.course.save_homework(name)
 
 
 def _name(book: Book, student: str, row: Student) -> None:

@@ -52,7 +52,7 @@ def identify(
             if found:
                 result.warnings.append(f"{who} has a namesake, and is counted as a new student.")
             elif roster.was_given:
-                result.warnings.append(f"{who} is not on the roster, and was added.")
+                result.warnings.append(f"{who} is not on the roster. Run `posenc roster` again.")
         result.students[id_] = student
         result.senders[student] = replace(sender, members=roster.groups.get(student, []))
         if lms and not lms.has_lasting_ids and student not in roster.groups:
@@ -65,7 +65,7 @@ def identify(
 def _by_seat_or_name(
     book: Book, lms: Lms, senders: Mapping[str, Sender], assignments: Collection[str]
 ) -> dict[str, list[str]]:
-    roster, names, with_work = Roster.of(book.course), book.names(), book.with_work(assignments)
+    roster, names = Roster.of(book.course), book.names()
     earlier = [book.course.homework(name).senders for name in assignments]
     seated = {sender.id: student for senders in earlier for student, sender in senders.items()}
     options = {}
@@ -81,8 +81,6 @@ def _by_seat_or_name(
             holders = [seated[sender.id]]
         elif not holders and group_id(sender.name) in roster.groups:
             holders = [group_id(sender.name)]
-        elif not holders and id_ in with_work and id_ not in seated.values():
-            holders = [id_]  # graded before seats were kept
         options[id_] = holders
     # Whoever has one id here has no other, so a namesake of theirs is someone else.
     placed = {student for found in options.values() for student in found} | {*seated.values()}

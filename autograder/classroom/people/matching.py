@@ -1,6 +1,6 @@
 """Matches the rows of an LMS's file with the course's students. A doubtful match is not made."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -27,6 +27,7 @@ class Matches:
     owners: dict[int, str] = field(default_factory=dict)  # the student of the row on each line
     column: str = ""  # if they were matched by another than the ids
     doubtful: set[int] = field(default_factory=set)  # lines
+    groups: set[str] = field(default_factory=set)  # the owners that are groups
 
     def add(self, pairs: Iterable[tuple[Student, str]]) -> None:
         """Of the rows and students still free, those that fit each other and nothing else."""
@@ -44,7 +45,7 @@ def match_for_roster(lms: Lms, worksheet: Worksheet, known: Sequence[Known]) -> 
     """Any worksheet will do, so a Moodle student is also known from their other homeworks."""
     rows, matches = worksheet.students, Matches()
     matches.add(_by_seat(lms, rows, known))
-    matches.add(_by_keys(rows, known))
+    matches.add(by_keys(rows, known))
     _add_by_id(matches, lms, worksheet, [k for k in known if not k.seats])
     if not lms.has_lasting_ids:
         matches.add(_by_name(rows, [k for k in known if not k.keys or not rows[0].keys]))
@@ -55,14 +56,33 @@ def match_for_export(lms: Lms, worksheet: Worksheet, known: Sequence[Known]) -> 
     """A Moodle worksheet with other ids than the download is another homework's."""
     rows, matches = worksheet.students, Matches()
     matches.add(_by_seat(lms, rows, known))
-    matches.add(_by_keys(rows, [k for k in known if not (k.seats and lms.ids_per_assignment)]))
+    if lms.ids_per_assignment:
+        matches.add(by_keys(rows, [k for k in known if not k.seats]))
+    else:  # Whoever was known by their name alone may have gained a namesake since.
+        fits = Counter(s for _, s in _by_name(rows, [k for k in known if k.seats]))
+        sure = [k for k in known if LINK in k.keys or fits[k.student] < 2]
+        matches.add(by_keys(rows, sure))
+        matches.add(_by_name(rows, [k for k in known if k not in sure]))
     _add_by_id(matches, lms, worksheet, [k for k in known if not k.seats])
     if not lms.ids_in_worksheet:
         matches.add(_by_name(rows, [k for k in known if not k.keys]))
-    groups = {_group(name): k.student for k in known for name in _names(k) if name}
-    for row in (row for row in rows if row.group and _group(row.group) in groups):
-        matches.owners.setdefault(row.row.line, groups[_group(row.group)])
+    _add_groups(matches, rows, known)
     return matches
+
+
+def _add_groups(matches: Matches, rows: Sequence[Student], known: Sequence[Known]) -> None:
+    called: dict[str, set[str]] = defaultdict(set)
+    for k in known:
+        for name in filter(None, _names(k)):
+            called[_group(name)].add(k.student)
+    spellings = Counter(map(_group, {row.group for row in rows}))
+    for row in (row for row in rows if row.group and row.row.line not in matches.owners):
+        groups = called[_group(row.group)]
+        if len(groups) == spellings[_group(row.group)] == 1:
+            matches.owners[row.row.line] = min(groups)
+            matches.groups |= groups
+        elif groups:
+            matches.doubtful.add(row.row.line)
 
 
 def is_called(name: str, names: Iterable[str], keys: Iterable[str]) -> bool:
@@ -108,7 +128,7 @@ def _fits(name: str, row: Student, rows: Sequence[Student]) -> bool:
     )
 
 
-def _by_keys(rows: Sequence[Student], known: Sequence[Known]) -> list[tuple[Student, str]]:
+def by_keys(rows: Sequence[Student], known: Sequence[Known]) -> list[tuple[Student, str]]:
     holders: dict[tuple[str, str], list[str]] = {}
     for k in known:
         for kind, key in k.keys.items():

@@ -4,13 +4,11 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from autograder.classroom.folder import Course
+from autograder.classroom.homework.facts import Homework
 from autograder.classroom.stored import load, store
 from autograder.classroom.submissions.student_ids import student_id
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -24,7 +22,8 @@ class Roster:
     """By nbgrader's student id. Names themselves are in the gradebook."""
 
     people: dict[str, Person] = field(default_factory=dict)
-    groups: dict[str, list[str]] = field(default_factory=dict)  # the members, by `group_id`
+    # The members, by `group_id`. A second id that a student came to have is a group of one.
+    groups: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, course: Course) -> "Roster":
@@ -56,19 +55,26 @@ class Roster:
         if text in names:
             return [text]
         named = [student for student, name in names.items() if name and same_name(name, text)]
+        named = [student for student in named if student not in self.groups] or named
         seated = [student for student, person in self.people.items() if text in person.seats]
         return self.with_key(text) or named or seated
 
-    def by_student(self, facts: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
-        """A fact may have been entered under any name, before the student was known."""
-        found = ((self.find(text, names), fact) for text, fact in facts.items())
-        return {students[0]: fact for students, fact in found if len(students) == 1}
+    def extensions(self, homework: Homework, names: Mapping[str, str]) -> dict[str, str]:
+        """By student. One may have been given under any name, before the student was known."""
+        found = ((self.find(text, names), until) for text, until in homework.extensions.items())
+        given = {students[0]: until for students, until in found if len(students) == 1}
+        for group, sender in homework.senders.items():
+            if ends := [given[s] for s in [group, *sender.members] if s in given]:
+                given[group] = max(ends) if all(ends) else ""
+        return given
 
 
 def spelling(name: str) -> str:
     """An LMS drops punctuation from the names of files, and may write "Last, First"."""
     last, _, first = unicodedata.normalize("NFC", name).casefold().partition(",")
-    return re.sub(r"[\W_]", "", first + last)
+    parts = re.split(r"(?<=\d)[-_. ]+(?=\d)", first + last)  # Team 1-12 is not Team 11-2
+    # In many scripts a vowel is a mark, and not a letter.
+    return "-".join("".join(c for c in p if unicodedata.category(c)[0] in "LMN") for p in parts)
 
 
 def same_name(one: str, other: str) -> bool:

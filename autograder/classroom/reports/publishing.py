@@ -53,13 +53,16 @@ def publish(
 
 def _tell_nbgrader(book: Book, name: str, marks: Iterable[Mark]) -> None:
     """Formgrader and `nbgrader export` read extensions and penalties from the gradebook."""
-    extensions = Roster.of(book.course).by_student(
-        book.course.homework(name).extensions, book.names()
-    )
+    homework = book.course.homework(name)
+    extensions = Roster.of(book.course).extensions(homework, book.names())
     assignment = book.assignment(name)
     handed_in = book.db.query(api.SubmittedAssignment).filter_by(assignment_id=assignment.id).all()
     for work in handed_in:
-        work.extension = extension_for(work, extensions.get(work.student_id))
+        theirs = extension_for(work, homework, None)
+        work.extension = extension_for(work, homework, extensions.get(work.student_id))
+        homework.copied.pop(work.student_id, None)
+        if work.extension != theirs:
+            homework.copied[work.student_id] = work.extension.total_seconds()
     students = {work.id: work.student_id for work in handed_in}
     notebooks = {notebook.id: notebook.name for notebook in assignment.notebooks}
     penalties = {(mark.student, mark.notebook): mark.penalty for mark in marks}
@@ -68,6 +71,7 @@ def _tell_nbgrader(book: Book, name: str, marks: Iterable[Mark]) -> None:
         key = students[copy.assignment_id], notebooks[copy.notebook_id]
         copy.late_submission_penalty = penalties.get(key) or None
     book.db.commit()
+    book.course.save_homework(name)
 
 
 def grades_csv(marks: Iterable[Mark]) -> str:

@@ -29,14 +29,14 @@ def listed(heading: str, lines: Sequence[str]) -> list[str]:
 def standing_lists(marks: Iterable[Mark]) -> dict[str, list[str]]:
     """Who was late, and who handed in again. Every summary and the report list these in full."""
     late: dict[str, None] = {}
-    again = []
+    again: dict[str, None] = {}
     for mark in marks:
         for note in mark.notes:
             if note.kind == "late":
                 late[f"{mark.who}, {mark.assignment}: {note}"] = None
             elif note.kind == "resubmitted":
-                again.append(f"{mark.who}, {mark.notebook}: {note}")
-    return {"Late": list(late), "Handed in again": again}
+                again[f"{mark.who}, {mark.assignment}: {note}"] = None
+    return {"Late": list(late), "Handed in again": list(again)}
 
 
 def marks_to_check(marks: Iterable[Mark]) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from autograder.notebook.aligning import has_answers, named_after, recognise
 from autograder.notebook.cells import Unreadable, read_cells
 from autograder.notebook.master import Master
-from autograder.notebook.notes import Note, unused
+from autograder.notebook.notes import LATE_FLAG, Note, unused
 
 from .intake import Upload
 
@@ -77,7 +77,7 @@ def _choose(found: dict[Upload, bool], master: Master, stated: bool) -> tuple[Up
     elif _name(best) != master.path.name:
         notes.append(Note("chosen", f"{_name(best)} was recognised as {master.name}."))
     if best.late:
-        notes.append(Note("late", "The LMS marks this submission as late."))
+        notes.append(LATE_FLAG)
     return best, notes
 
 
