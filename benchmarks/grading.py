@@ -7,8 +7,11 @@ import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
+from autograder.classroom.marking.desk import Desk
 from autograder.exercises import NOTEBOOKS
 from autograder.sandbox.confinement import PACKAGES
 
@@ -50,6 +53,16 @@ def compare(empty: Path, title: str, size: int, names: list[str]) -> None:
     report("  throughput ratio, against the goal", slow.seconds / fast.seconds, at_least=25)
 
 
+def marking_time(root: Path, homework: str) -> float:
+    desk, times = Desk(root, homework, anonymous=False), []
+    view = desk.view()
+    for _ in range(10):
+        start = perf_counter()
+        view = desk.view(desk.save(view["tickets"], "1", "")[0])
+        times.append(perf_counter() - start)
+    return median(times)
+
+
 def scale(empty: Path, names: list[str]) -> None:
     usage: dict[int, Usage] = {}
     for size in (30, 300):
@@ -58,6 +71,7 @@ def scale(empty: Path, names: list[str]) -> None:
         report(f"{size} students, {size * len(names)} notebooks, s", usage[size].seconds)
         report("  the grader's own peak memory, MB", usage[size].peak_mb, at_most=1000)
         report("  again with nothing changed, s", run([*POSENC, "grade", root]).seconds)
+        report("  saving a mark and loading the next answer, s", marking_time(root, names[-1]))
     report("time for 300 / time for 30", usage[300].seconds / usage[30].seconds, at_most=11)
     report("memory for 300 / memory for 30", usage[300].peak_mb / usage[30].peak_mb)
 
