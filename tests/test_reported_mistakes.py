@@ -93,6 +93,7 @@ def test_table_whose_positions_start_at_2():
     assert_close(posenc_lib.lookup(table[2:], np.arange(4)).ravel(), [2, 3, 4, 5])
 
 
+@pytest.mark.long
 def test_the_clinics_invariants_do_what_its_text_says():
     lab = runpy.run_path(str(Path(__file__).parents[1] / "solutions/src/lab_b_bug_clinic.py"))
     broken = {

@@ -116,6 +116,7 @@ def test_a_window_and_yarn_rescue_rope_and_linear_scaling_does_not():
     assert max(inside_and_beyond(linear, 64)) < 0.35
 
 
+@pytest.mark.long
 def test_fine_tuning_helps_and_leaves_the_original_alone():
     model = trained("rope")
     before = model.logits(TOKENS)

@@ -31,6 +31,8 @@ from .tools import (
     with_rope,
 )
 
+pytestmark = pytest.mark.long
+
 
 def stripped(notebook, keep_ids):
     for number, cell in enumerate(notebook["cells"]):
@@ -211,7 +213,6 @@ def test_the_library_is_refused_in_a_saved_notebook():
 
 
 @pytest.mark.parametrize("use", ["plots.COLORS", "eval('plots')"])
-@pytest.mark.long
 def test_an_answer_may_use_a_name_from_a_skippable_cell(use):
     assert points(run(rope_that(use))) == POINTS
 
@@ -224,7 +225,6 @@ def test_every_notebook_scores_in_full_without_its_skippable_cells(name):
     assert not [error for run in marked.runs.values() for error in run.errors]
 
 
-@pytest.mark.long
 def test_skipping_changes_no_score():
     notebook = mixed(ROPE, 0.5, random.Random(1))
     assert 0 < sum(points(run(notebook)).values()) < sum(POINTS.values())

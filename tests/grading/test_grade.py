@@ -39,6 +39,8 @@ from .tools import (
     with_rope,
 )
 
+pytestmark = pytest.mark.long
+
 
 def scores(table):
     return {student: (row["status"], row["score"]) for student, row in table.items()}
@@ -322,7 +324,6 @@ def test_a_package_that_the_grader_lacks_is_pointed_out(course, capsys):
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
-@pytest.mark.long
 def test_an_interrupted_run_holds_the_lock_and_is_finished_by_the_next(course, stop, capsys):
     gate = course.parent / "gate"
     submit(course, "ada", ROPE, with_rope(CLOCKWISE_ROPE))

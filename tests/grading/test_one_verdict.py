@@ -50,14 +50,9 @@ def edited(name, seed):
     return notebook, stubs
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
-    ("name", "seeds"),
-    [
-        (ROPE, range(5)),
-        pytest.param(ROPE, range(5, 100), marks=pytest.mark.long),
-        *(pytest.param(name, range(100, 110), marks=pytest.mark.long) for name in NOTEBOOKS),
-    ],
-    ids=str,
+    ("name", "seeds"), [(ROPE, range(100)), *((n, range(100, 110)) for n in NOTEBOOKS)], ids=str
 )
 def test_edited_notebooks_earn_what_a_kernel_shows(whole_course, kernel, name, seeds):
     for folder in (whole_course / "source").iterdir():

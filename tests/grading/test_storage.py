@@ -22,6 +22,8 @@ from .tools import (
     rope_that,
 )
 
+pytestmark = pytest.mark.long
+
 
 def fails(capsys, *words):
     assert main([str(word) for word in words]) == 2
@@ -113,7 +115,6 @@ def test_damaged_and_missing_files_of_the_course_are_named(course, tmp_path, cap
     assert "newer posenc" in fails(capsys, "grade", course, "--no-sandbox")
 
 
-@pytest.mark.long
 def test_a_gradebook_that_has_gone_is_pointed_out(course, capsys):
     submit(course, "ada", ROPE, solved(ROPE))
     grade(course)

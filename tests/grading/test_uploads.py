@@ -22,13 +22,14 @@ from .tools import (
     with_rope,
 )
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.parametrize(
     "source",
     ["!" + "python" * 100_000, "{" * 40 + ":", "x = " + "(" * 10**6, "a=1\n" * 90_000 + "?("],
     ids=range(4),
 )
-@pytest.mark.long
 def test_a_cell_made_to_be_slow_to_read_is_read_under_the_limits(source):
     notebook = solved(ROPE)
     notebook["cells"].append(new_cell(source))
