@@ -18,6 +18,8 @@ from .tools import (
     run,
 )
 
+pytestmark = pytest.mark.long
+
 linux = pytest.mark.skipif(sys.platform != "linux", reason="pauses a process")
 # The worker stops itself on its first call, and a child wakes it.
 PAUSE = """import os, signal, subprocess
@@ -34,7 +36,6 @@ def test_a_pause_longer_than_the_time_limit_costs_nothing():
 
 
 @linux
-@pytest.mark.long
 def test_a_worker_that_gets_no_turn_leaves_the_notebook_ungraded(course, monkeypatch, capsys):
     monkeypatch.setattr(meter, "PATIENCE_FACTOR", 0)
     monkeypatch.setattr(meter, "PATIENCE_SECONDS", 3)
@@ -48,7 +49,6 @@ def test_a_worker_that_gets_no_turn_leaves_the_notebook_ungraded(course, monkeyp
     assert "too busy" in capsys.readouterr().out
 
 
-@pytest.mark.long
 def test_only_time_spent_computing_is_final(course, tmp_path, capsys):
     trouble = tmp_path / "trouble"
     trouble.touch()

@@ -27,10 +27,9 @@ from .tools import (
     verdict,
 )
 
-pytestmark = pytest.mark.sandbox
+pytestmark = [pytest.mark.long, pytest.mark.sandbox]
 
 
-@pytest.mark.long
 def test_students_reach_neither_the_course_nor_the_network_nor_each_other(
     course, tmp_path, bubblewrap, monkeypatch
 ):
@@ -131,7 +130,6 @@ def test_without_bubblewrap_grading_stops_with_instructions(course, monkeypatch,
     assert not (course / "autograded").exists()
 
 
-@pytest.mark.long
 def test_the_bare_worker_needs_no_posix_calls(monkeypatch):
     """As on Windows: no resource module, interval timer or process groups."""
     from autograder.sandbox import meter, process
@@ -165,7 +163,6 @@ def test_copying_the_model_answers_earns_nothing(confined, request):
     assert set(points(run(notebook, "22_09_takeaways", sandbox)).values()) == {0}
 
 
-@pytest.mark.long
 def test_no_file_in_the_sandbox_holds_an_answer(bubblewrap):
     assert points(run(attempt(FINDS_NO_ANSWERS), sandbox=bubblewrap)) == POINTS
 

@@ -23,6 +23,8 @@ from .tools import (
     with_rope,
 )
 
+pytestmark = pytest.mark.long
+
 MINE = RIGHT_ROPE.replace("def rope", "def mine")
 
 
