@@ -89,4 +89,5 @@ def _carry_over(old: Course, root: Path, values: dict[str, str]) -> Course:
         shutil.copytree(old.folder("source", ".", name), source, ignore=junk)
         homework, before = course.homework(name), old.homework(name)
         homework.late_penalty, homework.credit = before.late_penalty, before.credit
+        course.save_homework(name)
     return course

@@ -130,4 +130,5 @@ class Course:
                 "Wait for it to finish."
             ) from None
         with lock:
+            self._homeworks.clear()  # another command may have changed them since they were read
             yield

@@ -53,6 +53,18 @@ def test_two_markers_do_not_overwrite_each_other(graded):
 
 
 @long
+def test_an_open_marking_page_does_not_undo_what_other_commands_change(graded):
+    desk, view = graded.open_answer("hw", "102")
+    graded.run("assign", "hw", "--late-penalty", "50")
+    desk.save(view["tickets"], "1", "")
+    desk.refresh()
+    assert graded.scores("hw") == {"101": 11, "102": (7 + 1) / 2}
+    graded.run("extend", "hw", "102")
+    desk.refresh()
+    assert "That is excused." in graded.run("grade", "--assignment=hw")
+
+
+@long
 def test_a_mark_is_not_given_to_an_answer_that_the_marker_has_not_seen(graded):
     desk, view = graded.open_answer("hw", "101")
     rows = [row | {"points": "2"} for row in sheet(graded)]
