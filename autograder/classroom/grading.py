@@ -80,7 +80,6 @@ def grade_course(
                 unchanged += notebook is None and record.status == "graded"
         warnings += grader.warnings + _idle_extensions(book, scope)
         marks = publish(book, scope.assignments, LastRun(warnings, confined))
-    marks = [mark for mark in marks if mark.assignment in scope.assignments]
     assumed = None if assignments else dict(filed.students)
     return Summary(filed.layout, assumed, marks, run, unchanged, filed.refused, warnings)
 

@@ -23,12 +23,10 @@ def earned(score: Score, slot: Slot, homework: Homework) -> float | None:
         return 0
     if score.status == "passed":
         return slot.points
+    if score.points is None:
+        return None
     share = homework.credit.get(score.id, {}).get(score.mistake or "", 0)
-    return (
-        score.points
-        if score.points is None
-        else min(score.points, slot.points) or share * slot.points
-    )
+    return min(score.points, slot.points) or share * slot.points
 
 
 def follow_source(course: Course, gradebook: api.Gradebook, name: str, force: bool) -> None:

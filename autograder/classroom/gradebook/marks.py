@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from nbgrader import api
 
-from autograder.classroom.people.roster import Roster
+from autograder.classroom.people.roster import Roster, label
 from autograder.classroom.reports.pages import points
 from autograder.notebook.notes import Note
 
@@ -55,7 +55,7 @@ class Mark:
 
     @property
     def who(self) -> str:
-        return f"{self.full_name} ({self.student})" if self.full_name else self.student
+        return label(self.student, self.full_name)
 
 
 def marks_in(book: Book) -> list[Mark]:

@@ -64,7 +64,7 @@ def assign(
         if due is not None:
             _set_due(book, name, due_time)
         book.db.expire_all()
-        marks = [mark for mark in publish(book, [name]) if mark.assignment == name]
+        marks = publish(book, [name])
         lines = list(_description(book, name))
     if marks:
         lines += listed("Manual marks to look at again", marks_to_check(marks))

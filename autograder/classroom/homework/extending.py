@@ -7,7 +7,7 @@ from nbgrader import api
 from autograder.classroom.folder import Course
 from autograder.classroom.gradebook.book import open_book
 from autograder.classroom.gradebook.totals import points_available, totals
-from autograder.classroom.people.roster import Roster
+from autograder.classroom.people.roster import Roster, label
 from autograder.classroom.reports.pages import points
 from autograder.classroom.reports.publishing import publish
 from autograder.errors import PosencError
@@ -43,8 +43,8 @@ def extend(root: Path, name: str, who: str, until: str | None, cancel: bool = Fa
         work = book.db.query(api.SubmittedAssignment)
         work.filter_by(assignment_id=assignment.id, student_id=student).update({"extension": None})
         book.db.commit()
-        marks = [mark for mark in publish(book, [name]) if mark.assignment == name]
-    who = f"{names[student]} ({student})" if names.get(student) else student
+        marks = publish(book, [name])
+    who = label(student, names.get(student, ""))
     given = f"has until {shown(end, homework.zone)}" if end else "is excused from lateness"
     lines = [f"In {name}, {who} {'has no extension' if cancel else given}."]
     if total := totals(marks).get(student):

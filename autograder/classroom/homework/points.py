@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from nbformat import NotebookNode
+from nbgrader.utils import is_grade, is_task
 
 from autograder import course as material
 from autograder.classroom.folder import Course
@@ -26,8 +27,7 @@ def change_points(
         (stem, cell)
         for stem, notebook in notebooks.items()
         for cell in notebook.cells
-        if cell.metadata.get("nbgrader", {}).get("grade")
-        or cell.metadata.get("nbgrader", {}).get("task")
+        if is_grade(cell) or is_task(cell)
     ]
 
     def cells(text: str, stem: str | None = None) -> list[NotebookNode]:
@@ -70,20 +70,14 @@ def give_credit(course: Course, name: str, text: str, students: Iterable[str]) -
     master, slot = found[0]
     known = {m.name for check in slot.checks for m in check.exercise.mistakes}
     for student in students:  # some mistakes are found by general means, and are not declared
-        record = Place(course, student, name, master.name).record()
-        known |= (
-            {s.mistake for s in record.scores if s.id == grade_id and s.mistake}
-            if record
-            else set()
-        )
+        if record := Place(course, student, name, master.name).record():
+            known |= {s.mistake for s in record.scores if s.id == grade_id and s.mistake}
     if mistake not in known:
         raise PosencError(
             f"{grade_id} has no mistake {mistake!r}. It has: {', '.join(sorted(known))}."
         )
-    whole, value = (
-        100 if amount.endswith("%") else slot.points,
-        read_points(amount.removesuffix("%")),
-    )
+    whole = 100 if amount.endswith("%") else slot.points
+    value = read_points(amount.removesuffix("%"))
     if value is None or value > whole:
         raise PosencError(
             f"Cannot use --credit {text}. Give up to {slot.points:g} points, or a share, as in 50%."

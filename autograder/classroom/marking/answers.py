@@ -11,6 +11,7 @@ from autograder.classroom.folder import Course
 from autograder.classroom.gradebook.book import Book
 from autograder.classroom.gradebook.records import Place
 from autograder.classroom.homework.points import read_points
+from autograder.classroom.people.roster import label
 from autograder.errors import PosencError
 from autograder.files import digest
 from autograder.notebook.cells import Cell, Unreadable, joined, read_cells
@@ -53,9 +54,7 @@ class Answer:
         return self.grade.id[:12]
 
     def label(self, anonymous: bool) -> str:
-        if anonymous:
-            return f"Answer {self.key[:6]}"
-        return f"{self.name} ({self.place.student})" if self.name else self.place.student
+        return f"Answer {self.key[:6]}" if anonymous else label(self.place.student, self.name)
 
     @property
     def mark(self) -> tuple[float | None, str]:
@@ -68,6 +67,10 @@ class Answer:
     @property
     def is_marked(self) -> bool:
         return self.grade.manual_score is not None and not self.grade.needs_manual_grade
+
+    @property
+    def awaits_a_mark(self) -> bool:
+        return not self.is_marked and not self.is_blank
 
     @cached_property
     def cell(self) -> Cell:

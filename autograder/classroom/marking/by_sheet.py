@@ -29,7 +29,7 @@ def write_sheet(root: Path, name: str, path: Path, anonymous: bool, overwrite: b
     with open_book(course := Course.open(root)) as book:
         book.follow_source(course.assignments([name]))
         answers = answers_to(book, name, questions_in(course, name))
-        waiting = [a for a in answers if not a.is_marked and not a.is_blank]
+        waiting = [a for a in answers if a.awaits_a_mark]
         if not waiting:
             raise PosencError(f"No answer in {name} awaits a mark.")
         table.writerows(map(as_text, _row(answer, anonymous)) for answer in waiting)
@@ -83,7 +83,7 @@ def read_sheet(root: Path, name: str, path: Path, overwrite: bool) -> list[str]:
             if (why := answer.give(*mark, overwrite))
         ]
         book.db.commit()
-        waiting = sum(not a.is_marked and not a.is_blank for a in answers.values())
+        waiting = sum(a.awaits_a_mark for a in answers.values())
         publish(book, [name])
     return [
         f"Marks entered: {len(marks) - len(kept)}. Answers that still await one: {waiting}.",

@@ -39,11 +39,10 @@ class Desk:
     def refresh(self) -> int:
         """Brings the feedback and the report up to date. Returns how many answers await a mark."""
         with open_book(self.course, PATIENCE) as book:
-            book.follow_source(self.course.assignments([self.homework]))
             if not (piles := self._piles(book)):
                 raise PosencError(f"Nobody has been graded in {self.homework}. Run `posenc grade`.")
             publish(book, [self.homework])
-            return sum(not pile[0].is_marked and not pile[0].is_blank for pile in piles)
+            return sum(pile[0].awaits_a_mark for pile in piles)
 
     def view(self, key: str = "") -> dict[str, Any]:
         """The values for the page of that answer, or else of the first that is unmarked."""
@@ -95,7 +94,7 @@ class Desk:
             return "" if at is None else piles[at][0].key, ""
 
     def _piles(self, book: Book) -> list[Pile]:
-        book.follow_source([self.homework])
+        book.follow_source(self.course.assignments([self.homework]))
         questions = questions_in(self.course, self.homework)
         piles: dict[object, Pile] = defaultdict(list)
         for answer in sorted(

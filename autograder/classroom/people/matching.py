@@ -8,7 +8,7 @@ from autograder.classroom.lms.interface import Lms, Student, Worksheet
 from autograder.classroom.lms.numerals import whole
 from autograder.classroom.submissions.student_ids import student_id
 
-from .roster import spelling
+from .roster import spelling, spelling_in_order
 
 LINK = "id in downloads"  # the key that `posenc roster --link` gives
 
@@ -74,11 +74,11 @@ def _add_groups(matches: Matches, rows: Sequence[Student], known: Sequence[Known
     called: dict[str, set[str]] = defaultdict(set)
     for k in known:
         for name in filter(None, _names(k)):
-            called[_group(name)].add(k.student)
-    spellings = Counter(map(_group, {row.group for row in rows}))
+            called[spelling_in_order(name)].add(k.student)
+    spellings = Counter(map(spelling_in_order, {row.group for row in rows}))
     for row in (row for row in rows if row.group and row.row.line not in matches.owners):
-        groups = called[_group(row.group)]
-        if len(groups) == spellings[_group(row.group)] == 1:
+        groups = called[spelling_in_order(row.group)]
+        if len(groups) == spellings[spelling_in_order(row.group)] == 1:
             matches.owners[row.row.line] = min(groups)
             matches.groups |= groups
         elif groups:
@@ -97,10 +97,6 @@ def is_called(name: str, names: Iterable[str], keys: Iterable[str]) -> bool:
     return given in own
 
 
-def _group(name: str) -> str:
-    return spelling(name.replace(",", ""))
-
-
 def _names(known: Known) -> list[str]:
     return list(known.seats.values()) or [known.name]
 
@@ -117,13 +113,15 @@ def _by_seat(
 
 def _fits(name: str, row: Student, rows: Sequence[Student]) -> bool:
     """A Moodle group has a number too, which can equal that of any participant."""
-    if any(other.group and _group(other.group) == _group(name) for other in rows):
+    if any(
+        other.group and spelling_in_order(other.group) == spelling_in_order(name) for other in rows
+    ):
         return False
     is_hidden = any(spelling(cell) == spelling(name + row.id) for cell in row.row.cells)
     return (
         is_hidden
         or not name
-        or _group(row.name) in _group(name)
+        or spelling_in_order(row.name) in spelling_in_order(name)
         or spelling(row.name) == spelling(name)
     )
 

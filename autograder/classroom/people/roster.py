@@ -69,6 +69,10 @@ class Roster:
         return given
 
 
+def label(student: str, name: str) -> str:
+    return f"{name} ({student})" if name else student
+
+
 def spelling(name: str) -> str:
     """An LMS drops punctuation from the names of files, and may write "Last, First"."""
     last, _, first = unicodedata.normalize("NFC", name).casefold().partition(",")
@@ -77,11 +81,14 @@ def spelling(name: str) -> str:
     return "-".join("".join(c for c in p if unicodedata.category(c)[0] in "LMN") for p in parts)
 
 
+def spelling_in_order(name: str) -> str:
+    """For where a comma does not mean "Last, First", as in the name of a group."""
+    return spelling(name.replace(",", ""))
+
+
 def same_name(one: str, other: str) -> bool:
-    return spelling(one) == spelling(other) or spelling(one.replace(",", "")) == spelling(
-        other.replace(",", "")
-    )
+    return spelling(one) == spelling(other) or spelling_in_order(one) == spelling_in_order(other)
 
 
 def group_id(name: str) -> str:
-    return student_id(f"group-{spelling(name.replace(',', ''))}")
+    return student_id(f"group-{spelling_in_order(name)}")

@@ -31,7 +31,8 @@ class LastRun:
 def publish(
     book: Book, assignments: Collection[str] | None = None, run: LastRun | None = None
 ) -> list[Mark]:
-    """Renews the feedback of those assignments, or of all, and the files about the whole course."""
+    """Renews the feedback of those assignments, or of all, and the files about the whole course.
+    Returns the marks in those assignments."""
     course, marks = book.course, marks_in(book)
     names = {mark.assignment for mark in marks}.intersection(course.assignments())
     for name in names if assignments is None else names.intersection(assignments):
@@ -41,14 +42,15 @@ def publish(
     path = course.state / "last_run.json"
     if run:
         store(path, run)
-    with suppress(Damaged):
-        run = load(path, LastRun, "")
+    else:
+        with suppress(Damaged):
+            run = load(path, LastRun, "")
     run = run or LastRun()
     write_whole(course.root / "grades.csv", grades_csv(marks))
     write_whole(
         course.root / "report.html", class_report(course, marks, run.warnings, run.confined)
     )
-    return marks
+    return [mark for mark in marks if assignments is None or mark.assignment in assignments]
 
 
 def _tell_nbgrader(book: Book, name: str, marks: Iterable[Mark]) -> None:

@@ -56,7 +56,8 @@ def summary_lines(summary: Summary, root: Path) -> list[str]:
         f"Notebooks: {summary.run} graded now, {summary.unchanged} unchanged, "
         f"{counts['unreadable']} unreadable, {counts['missing']} missing{ungraded}."
     )
-    for heading, students in standing_lists(marks).items():
+    lists = standing_lists(marks)
+    for heading, students in lists.items():
         lines += listed(heading, students)
     eye = list(summary.warnings)
     for mark in sorted(marks, key=lambda mark: mark.score is not None):
@@ -72,14 +73,10 @@ def summary_lines(summary: Summary, root: Path) -> list[str]:
         lines += ["", "Needs your eye:", *(f"  {line}" for line in eye)]
     else:
         lines.append(
-            "Nothing else needs your eye." if _has_lists(marks) else "Nothing needs your eye."
+            "Nothing else needs your eye." if any(lists.values()) else "Nothing needs your eye."
         )
     outputs = {"Report": "report.html", "Marks": "grades.csv", "Feedback": "feedback"}
     return [*lines, "", *(f"{label + ':':9} {root / name}" for label, name in outputs.items())]
-
-
-def _has_lists(marks: list[Mark]) -> bool:
-    return any(standing_lists(marks).values())
 
 
 def _assumption(summary: Summary) -> list[str]:

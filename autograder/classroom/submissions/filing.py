@@ -10,6 +10,7 @@ from autograder.classroom.gradebook.book import Book
 from autograder.classroom.gradebook.records import Place
 from autograder.classroom.homework.facts import Sender
 from autograder.classroom.people.identifying import identify
+from autograder.classroom.people.roster import label
 from autograder.notebook.master import Master
 
 from .choosing import Sorted, sort_uploads
@@ -69,8 +70,7 @@ def _file_all(book: Book, scope: Scope, intake: Intake, go_back: bool) -> Filed:
         remarks = _left_out(files, own, main) + ([OLDER] if filing.is_older else [])
         if not own or (own - files.chosen.keys() and not filing.suspects):
             remarks += files.problems.get(None, [])
-        who = f"{names[student]} ({student})" if names[student] else student
-        filed.warnings += [f"{who}: {remark}" for remark in remarks]
+        filed.warnings += [f"{label(student, names[student])}: {remark}" for remark in remarks]
     for assignment in filed.students:
         book.course.save_homework(assignment)
     return filed
