@@ -176,3 +176,10 @@ def test_a_namesake_who_enrols_late_puts_the_match_by_name_in_doubt(teacher):
     assert "namesake" in teacher.refused_export("hw", both)
     teacher.roster(both, "--link", "32=wl2")
     assert teacher.export("hw", both) == {"wl2": 11}
+
+
+def test_the_instructor_can_say_which_lms_a_download_is_from(teacher):
+    files = {"Ann_7_assignsubmission_file/a.ipynb": rope()}
+    assert "not named as Canvas" in teacher.grade("hw", files, "--lms", "Canvas", status=2)
+    teacher.grade("hw", files, "--lms", "folders")
+    assert teacher.scores("hw") == {"Ann_7_assignsubmission_file": 11}

@@ -115,6 +115,8 @@ def test_no_file_is_overwritten_unasked(graded):
             "export", "--assignment=hw", f"--template={template}", *options, status=status
         )
 
+    missing = "--template", graded.desk / "none.csv", "--output", output
+    assert "Cannot read" in graded.run("export", *missing, status=2)
     assert "template itself" in export(f"--output={template}", "--overwrite")
     assert "same file" in export(f"--output={output}", f"--feedback={output}")
     output.write_text("edited")
